@@ -1,0 +1,69 @@
+package keyspace
+
+import (
+	"encoding/hex"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Escape returns a name as text that is safe to show and that no other name shares.
+func Escape(name []byte) string { return string(AppendEscaped(nil, name)) }
+
+// AppendEscaped appends name with each backslash, control or bidirectional
+// character, and each byte that is not valid UTF-8, written as \xHH.
+func AppendEscaped(dst, name []byte) []byte {
+	plainFrom := 0
+	for i := 0; i < len(name); {
+		if c := name[i]; ' ' <= c && c <= '~' && c != '\\' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRune(name[i:])
+		if needsEscape(r, size) {
+			dst = append(dst, name[plainFrom:i]...)
+			for _, c := range name[i : i+size] {
+				dst = AppendEscapedByte(dst, c)
+			}
+			plainFrom = i + size
+		}
+		i += size
+	}
+	return append(dst, name[plainFrom:]...)
+}
+
+// AppendEscapedByte appends c as \xHH.
+func AppendEscapedByte(dst []byte, c byte) []byte {
+	return hex.AppendEncode(append(dst, `\x`...), []byte{c})
+}
+
+func needsEscape(r rune, size int) bool {
+	const notInXML1, notInXML2 = 0xFFFE, 0xFFFF
+	return size == 1 || r == notInXML1 || r == notInXML2 ||
+		unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// Unescape reverses Escape. A backslash that starts no \xHH stands for itself.
+func Unescape(text string) []byte {
+	name := make([]byte, 0, len(text))
+	for text != "" {
+		c, isEscape := escapedByte(text)
+		if isEscape {
+			name, text = append(name, c), text[escapeLen:]
+		} else {
+			name, text = append(name, text[0]), text[1:]
+		}
+	}
+	return name
+}
+
+const escapeLen = len(`\xHH`)
+
+// escapedByte decodes the \xHH at the start of text.
+func escapedByte(text string) (byte, bool) {
+	if len(text) < escapeLen || text[:2] != `\x` {
+		return 0, false
+	}
+	var c [1]byte
+	_, err := hex.Decode(c[:], []byte(text[2:escapeLen]))
+	return c[0], err == nil
+}
