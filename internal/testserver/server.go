@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -37,7 +39,8 @@ func Start(t testing.TB, release, dump string, args ...string) *Server {
 	return server
 }
 
-// Launch runs a server binary with extra arguments and waits until it answers.
+// Launch runs a server binary with extra arguments, of which the first may be a
+// configuration file, and waits until it answers.
 // It loads dump, unless that is empty, and never writes to it.
 func Launch(binary, dump string, args ...string) (*Server, error) {
 	// A test's own folder can be too long a path for a socket.
@@ -46,10 +49,14 @@ func Launch(binary, dump string, args ...string) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{Dir: dir, Socket: filepath.Join(dir, "socket"), exited: make(chan struct{})}
-	s.process = exec.Command(binary, append([]string{
+	var configFile []string // must come first
+	if len(args) > 0 && !strings.HasPrefix(args[0], "--") {
+		configFile, args = args[:1], args[1:]
+	}
+	s.process = exec.Command(binary, slices.Concat(configFile, []string{
 		"--port", "0", "--bind", "127.0.0.1", "--unixsocket", s.Socket,
 		"--dir", dir, "--save", "", "--logfile", "log",
-	}, args...)...)
+	}, args)...)
 	if err := s.spawn(dump); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
