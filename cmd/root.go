@@ -10,6 +10,9 @@ import (
 // commands are listed in help in this order.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newKeygenCommand(),
+		newSignCommand(),
+		newVerifyCommand(),
 		newVersionCommand(),
 	}
 }
