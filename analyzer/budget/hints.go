@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rdbcost/rdbcost/internal/spelling"
 )
 
 // syntaxHints pair slips that break YAML with their cures. The parser's own
@@ -36,32 +38,13 @@ func explainSyntax(text []byte, err error) error {
 
 // suggestField says what to write in place of an unknown field.
 func suggestField(name string, known []string) string {
-	name = name[:min(len(name), 64)]
-	nearest := slices.MinFunc(known, func(a, b string) int { return editDistance(name, a) - editDistance(name, b) })
+	nearest, edits := spelling.Nearest(name, known)
 	_, isRuleField := ruleFields[name]
 	switch {
 	case isRuleField:
 		return "it belongs inside a rule; " + smallestBudget
-	case editDistance(name, nearest) <= max(2, len(nearest)/3):
+	case edits <= max(2, len(nearest)/3):
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
 	return "use one of " + strings.Join(known, ", ")
-}
-
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }
