@@ -1,0 +1,171 @@
+package costmodel
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/rdbcost/rdbcost/keyspace"
+)
+
+// Each release is the one before it, with what changed.
+var releases = sync.OnceValue(func() []profile {
+	all := []profile{redis50()}
+	derive := func(from string, product keyspace.Product, major, minor int, checked bool, change func(*profile)) {
+		p := all[slices.IndexFunc(all, func(p profile) bool { return p.name() == from })]
+		p.product, p.major, p.minor, p.checked = product, major, minor, checked
+		change(&p)
+		all = append(all, p)
+	}
+	const checked, unchecked = true, false
+	derive("redis-5.0", keyspace.Redis, 6, 0, checked, redis60)
+	derive("redis-6.0", keyspace.Redis, 6, 2, checked, redis62)
+	derive("redis-6.2", keyspace.Redis, 7, 0, checked, redis70)
+	derive("redis-7.0", keyspace.Redis, 7, 2, checked, redis72)
+	derive("redis-7.2", keyspace.Redis, 7, 4, checked, redis74)
+	derive("redis-7.4", keyspace.Redis, 8, 0, unchecked, redis80)
+	derive("redis-8.0", keyspace.Redis, 8, 2, unchecked, redis82)
+	derive("redis-8.2", keyspace.Redis, 8, 4, unchecked, redis84)
+	derive("redis-8.4", keyspace.Redis, 8, 6, checked, redis86)
+	derive("redis-8.6", keyspace.Redis, 8, 8, checked, redis88)
+	derive("redis-8.8", keyspace.Redis, 8, 10, unchecked, redis810)
+	derive("redis-7.2", keyspace.Valkey, 8, 0, checked, valkey80)
+	derive("valkey-8.0", keyspace.Valkey, 8, 1, unchecked, valkey81)
+	derive("valkey-8.1", keyspace.Valkey, 9, 0, checked, valkey90)
+	derive("valkey-9.0", keyspace.Valkey, 9, 1, checked, valkey91)
+	derive("valkey-9.1", keyspace.Valkey, 9, 2, unchecked, valkey92)
+	return all
+})
+
+func (p *profile) name() string { return fmt.Sprintf("%s-%d.%d", p.product, p.major, p.minor) }
+
+func redis50() profile {
+	return profile{
+		product: keyspace.Redis, major: 5, checked: true, redisRDB: 9,
+		sds8: 1<<8 - 1, sds16: 1<<16 - 1,
+		sharesInts: true,
+		keyspace:   keyspaceLayout{slotIndex: true},
+		packed:     keyspace.Ziplist,
+		score:      printfScore,
+		quicklist:  listLayout{header: 40, node: 32, lzfHeader: 4},
+		table:      tableLayout{header: 96},
+		zset:       zsetLayout{list: 32, head: 24 + 64*skiplistLevel, node: 24},
+		streams:    streamLayout{header: 40, tree: 24, group: 32, consumer: 24, pending: 24},
+		reports: usageRules{
+			shortStrings: requested, longStrings: requested, blocks: requested, streamNodes: requested,
+			mergedPairs: rounded, keyObject: rounded, embstrGuess: true, inflatesNodes: true,
+		},
+	}
+}
+
+func redis60(p *profile) {
+	p.zset.head = 24 + 32*skiplistLevel
+	p.reports.shortStrings, p.reports.longStrings = rounded, rounded
+}
+
+func redis62(p *profile) {
+	p.reports.streams, p.reports.streamNodes = guessedTrees, rounded
+}
+
+func redis70(p *profile) {
+	p.redisRDB = 10
+	p.keyspace = keyspaceLayout{slotLinks: 16}
+	p.packed, p.score = keyspace.Listpack, integerOr(printfScore)
+	p.quicklist.node, p.quicklist.lzfHeader = 40, 8
+	p.table.header = 56
+	p.hash.sizesOnConvert = true
+	p.streams.header, p.streams.group = 80, 40
+	p.reports.blocks, p.reports.embstrGuess, p.reports.inflatesNodes, p.reports.slotLinks = rounded, false, false, 16
+}
+
+func redis72(p *profile) {
+	p.redisRDB = 11
+	p.score = integerOr(grisuScore)
+	p.smallSet, p.setTable.keysOnly = true, true
+	p.quicklist.bare = true
+	p.streams.consumer = 32
+	p.reports.slotLinks = 8
+}
+
+func redis74(p *profile) {
+	p.redisRDB = 12
+	p.keyspace = keyspaceLayout{perSlot: true, keysMeta: 8, expiresMeta: 8}
+	p.quicklist.plainNodes = true
+	p.hash.ttls, p.hash.ttlBytes, p.hash.ttlMeta, p.hash.wrapper = ttlSegments, 18, 32, 32
+}
+
+func redis80(p *profile) {
+	// Each slot's table has a histogram of key sizes: 60 bins for each of five types.
+	p.keyspace.keysMeta = 8 + 5*60*8
+}
+
+func redis82(p *profile) {
+	p.sds8, p.sds16 = 1<<8-4, 1<<16-6
+	p.names, p.embed, p.sharesInts = nameInObject, embedRule{limit: 64, countsTTL: true}, false
+	p.keyspace.use.keysOnly = true
+	p.streams.header, p.streams.group, p.streams.pending, p.streams.groupRefs = 112, 40, 32, true
+}
+
+func redis84(p *profile) {
+	p.quicklist.header = 48
+	p.setTable.meta, p.pairTable.meta, p.hash.wrapper = 8, 8, 24
+	p.zset.list = 40
+	p.streams.tree, p.streams.group, p.streams.pending = 32, 48, 32
+	p.reports.shortStrings, p.reports.blocks, p.reports.streamNodes = requested, requested, requested
+	p.reports.streams = countedTrees
+}
+
+func redis86(p *profile) {
+	p.redisRDB = 13
+	p.embed.countsTTL = false
+	p.keyspace.keysMeta = 2440
+	p.pairTable.keysOnly, p.index.keysOnly = true, true
+	p.hash.merged, p.hash.sizesForAll, p.hash.ttlBytes, p.hash.ttlMeta = true, true, 16, 24
+	p.zset.head, p.zset.node, p.zset.memberInNode = 16+32*skiplistLevel, 16, true
+	p.streams.header, p.streams.group, p.streams.pending = 160, 56, 64
+	p.reports.mergedPairs = requested
+}
+
+func redis88(p *profile) {
+	p.redisRDB = 14
+	p.keyspace.keysMeta = 40
+	p.streams.group = 64
+	p.arrays = true
+}
+
+func redis810(p *profile) {
+	p.redisRDB = 15
+	p.reports.keyObject = requested
+}
+
+func valkey80(p *profile) {
+	p.sds8, p.sds16 = 1<<8-4, 1<<16-6
+	p.names = nameInEntry
+	p.keyspace = keyspaceLayout{perSlot: true, keysMeta: 16, expiresMeta: 16}
+	p.quicklist.plainNodes = true
+	p.reports.realEntries = true
+}
+
+func valkey81(p *profile) {
+	p.names, p.embed, p.sharesInts = nameInObject, embedRule{limit: 64, countsTTL: true}, false
+	p.table = tableLayout{header: 72, buckets: true}
+	p.hash.merged = true
+	p.streams.tree = 32
+	p.reports.streams = measuredTrees
+}
+
+func valkey90(p *profile) {
+	p.valkeyRDB = 80
+	p.pairTable.meta = 8
+	p.hash.ttls, p.hash.ttlBytes = ttlWindows, 8
+}
+
+func valkey91(p *profile) {
+	p.embed.limit, p.embed.reusesPointer = 128, true
+	p.table.header = 80
+	p.zset = zsetLayout{list: 16 + 32*skiplistLevel, node: 17, memberInNode: true}
+}
+
+func valkey92(p *profile) {
+	p.valkeyRDB = 81
+}
