@@ -10,6 +10,8 @@ import (
 // commands are listed in help in this order.
 func commands() []*cobra.Command {
 	return []*cobra.Command{
+		newScanCommand(),
+
 		newKeygenCommand(),
 		newSignCommand(),
 		newVerifyCommand(),
@@ -55,6 +57,16 @@ func exactArgs(names ...string) cobra.PositionalArgs {
 			return usageError(cmd, fmt.Errorf("%s is missing", names[len(args)]))
 		case len(args) > len(names):
 			return usageError(cmd, fmt.Errorf("too many arguments: use '%s'", cmd.UseLine()))
+		}
+		return nil
+	}
+}
+
+// someArgs wants at least one argument.
+func someArgs(name string) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return usageError(cmd, fmt.Errorf("%s is missing", name))
 		}
 		return nil
 	}

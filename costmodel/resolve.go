@@ -13,10 +13,10 @@ import (
 type Options struct {
 	// Target is a profile such as redis-8.8, a version such as valkey-9.0.3,
 	// or a product alone for its newest checked release.
-	Target    string
-	Allocator string
+	Target    string `json:"target,omitempty"`
+	Allocator string `json:"allocator,omitempty"`
 	// Settings are redis.conf directives, each of which must pass [IsSetting].
-	Settings map[string]string
+	Settings map[string]string `json:"settings,omitempty"`
 }
 
 // Resolve returns the server that held a source's keys, changed by the options.

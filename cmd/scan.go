@@ -1,0 +1,57 @@
+package cmd
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rdbcost/rdbcost/analyzer"
+	"github.com/rdbcost/rdbcost/report"
+)
+
+type scanCommand struct {
+	output   outputFlags
+	analysis analysisFlags
+	view     analyzer.View
+}
+
+func newScanCommand() *cobra.Command {
+	var c scanCommand
+	cmd := &cobra.Command{
+		Use:   "scan SOURCE...",
+		Short: "Show where the memory goes, what is wrong and what you would save",
+		Example: `  rdbcost scan dump.rdb
+  rdbcost scan dump.rdb --match 'session:*' --tree
+  rdbcost scan dump.rdb --target valkey-9.1 --set hash-max-listpack-value=128
+  rdbcost scan shards/ -o report.json
+  redis-cli --rdb - | rdbcost scan -`,
+		Args: someArgs("SOURCE"),
+		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
+	}
+	c.output.register(cmd, formatTable, formatJSON, formatMarkdown)
+	choiceFlag(cmd, &c.view.Sort, "sort", "rank families by this `measure`", analyzer.ByBytes, analyzer.ByKeys, analyzer.ByHeat)
+	cmd.Flags().BoolVar(&c.view.Tree, "tree", false, "show the hierarchy of prefixes")
+	c.analysis.register(cmd)
+	return cmd
+}
+
+func (c *scanCommand) run(args []string) error {
+	state, err := c.analysis.analyze(args, &c.output)
+	if err != nil {
+		return err
+	}
+	c.view.Top = int(c.analysis.top)
+	result, err := analyzer.Summarize(state, c.view)
+	if err != nil {
+		return err
+	}
+	if c.output.format == formatJSON {
+		err = c.output.write(func(w io.Writer) error { return report.WriteSaved(w, result) })
+	} else {
+		err = writeReport(&c.output, result, report.Scan)
+	}
+	if err != nil {
+		return err
+	}
+	return concludeAnalysis(state)
+}
