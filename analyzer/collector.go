@@ -2,6 +2,8 @@ package analyzer
 
 import (
 	"github.com/rdbcost/rdbcost/analyzer/families"
+	"github.com/rdbcost/rdbcost/analyzer/findings"
+	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -15,21 +17,31 @@ type collector struct {
 	dropped   int64
 	databases []Database // a new one for each run of keys in one database
 	slots     *Slots
+	tags      Tags
 	index     *families.Index[Tally, *Tally]
 
 	biggest, mostElements ranking
+
+	savings  *savings.Collector
+	findings *findings.Collector
 }
 
-func newCollector(s *scanner, server *costmodel.Server, origin keyspace.Origin) *collector {
+func newCollector(s *scanner, server *costmodel.Server, origin keyspace.Origin) (*collector, error) {
+	saver, err := savings.NewCollector(server, origin, s.Savings)
+	if err != nil {
+		return nil, err
+	}
 	return &collector{
 		source:       origin.Label,
-		meter:        server.NewMeter(),
+		meter:        saver.Meter(),
 		selector:     s.selector,
 		slots:        new(Slots),
 		index:        families.NewIndex[Tally](s.rules),
 		biggest:      ranking{measure: byBytes, limit: s.bigKeys},
 		mostElements: ranking{measure: byElements, limit: s.bigKeys},
-	}
+		savings:      saver,
+		findings:     findings.NewCollector(saver.Meter(), origin, s.Findings),
+	}, nil
 }
 
 // Visit implements keyspace.Visitor. It is the hot path of a scan.
@@ -47,6 +59,7 @@ func (c *collector) Visit(r *keyspace.Record) error {
 	}
 	db := c.count(r, cost)
 	if c.selector != nil && (!c.selector.LargeEnough(cost.Bytes) || !c.selector.Wants(r)) {
+		c.savings.Pass(r)
 		return nil
 	}
 	db.Selected.Add(Sum{1, cost.Bytes})
@@ -54,7 +67,7 @@ func (c *collector) Visit(r *keyspace.Record) error {
 		db.Expiring.Add(Sum{1, cost.Bytes})
 	}
 
-	tally, _ := c.index.Find(r.Name)
+	tally, id := c.index.Find(r.Name)
 	tally.add(r, cost)
 	if c.biggest.admits(cost.Bytes, r.Name) {
 		c.biggest.add(bigKeyOf(r, cost, c.source))
@@ -62,7 +75,10 @@ func (c *collector) Visit(r *keyspace.Record) error {
 	if r.Type != keyspace.String && c.mostElements.admits(cost.Elements, r.Name) {
 		c.mostElements.add(bigKeyOf(r, cost, c.source))
 	}
-	return nil
+	if err := c.findings.Add(&tally.Findings, r, cost); err != nil {
+		return err
+	}
+	return c.savings.Add(&tally.Savings, r, cost, id)
 }
 
 // inspectIfBig has the meter look inside a packed value only if the key could
@@ -70,12 +86,16 @@ func (c *collector) Visit(r *keyspace.Record) error {
 func (c *collector) inspectIfBig(r *keyspace.Record) {
 	// Rounding adds at most a quarter, and a key's fixed parts less than this.
 	const fixedParts = 256
-	c.meter.Inspect((c.biggest.floor-fixedParts)*4/5-int64(len(r.Name)), c.mostElements.floor)
+	c.meter.Inspect((c.biggest.floor-fixedParts)*4/5-int64(len(r.Name)), min(c.mostElements.floor, c.findings.InspectsFrom(r.Type)))
 }
 
 // count does what is done for every key, whatever the filter.
 func (c *collector) count(r *keyspace.Record, cost *costmodel.Cost) *Database {
-	db, slot := c.database(r.DB), &c.slots[keyspace.Slot(r.Name)]
+	number, tag := keyspace.SlotAndTag(r.Name)
+	if tag != nil {
+		c.tags.add(tag, number, cost.Bytes)
+	}
+	db, slot := c.database(r.DB), &c.slots[number]
 	db.Keys++
 	slot.Add(Sum{1, cost.Bytes})
 	if r.HasExpiry {
@@ -100,5 +120,8 @@ func (c *collector) finish(shard *Shard, state *State) {
 	shard.Dropped += c.dropped
 	shard.Databases = mergeDatabases(append(shard.Databases, c.databases...))
 	shard.SizeClasses = shard.SizeClasses.Merge(c.meter.SizeClasses())
-	state.absorb(&State{Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys, Slots: c.slots})
+	state.absorb(&State{
+		Slots: c.slots, Tags: c.tags, Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys,
+		Savings: c.savings.State(), Findings: c.findings.State(),
+	})
 }

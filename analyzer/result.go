@@ -44,6 +44,11 @@ type Result struct {
 	BigKeys      []BigKey      `json:"big_keys"`
 	MostElements []BigKey      `json:"most_elements"`
 
+	Fleet         Fleet         `json:"fleet"`
+	Fragmentation Fragmentation `json:"fragmentation"`
+	SavingsReport
+	FindingsReport
+
 	State *State `json:"state,omitempty"`
 }
 

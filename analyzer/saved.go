@@ -71,7 +71,7 @@ func (s *State) validate() error {
 	if inPatterns != inDatabases {
 		return errors.New("its families do not add up to its databases")
 	}
-	return nil
+	return errors.Join(s.Tags.validate(), s.Savings.Validate(), s.Findings.Validate())
 }
 
 func validateTracked(p *families.Tracked[Tally]) error {
@@ -81,5 +81,5 @@ func validateTracked(p *families.Tracked[Tally]) error {
 	if t.Keys <= 0 || t.Bytes < t.Keys || t.Bytes > mostBytes || t.Ledger.Total() != t.Bytes || t.Sizes.Total() != t.Keys {
 		return errors.New("a family's figures do not add up")
 	}
-	return errors.Join(p.Validate(), t.Sizes.Validate())
+	return errors.Join(p.Validate(), t.Sizes.Validate(), t.Savings.Validate(), t.Findings.Validate())
 }

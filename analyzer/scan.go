@@ -84,7 +84,9 @@ func (s *scanner) scan(ctx context.Context, open Opener) (*State, error) {
 
 	collectors, visitors := make([]*collector, s.workers), make([]keyspace.Visitor, s.workers)
 	for i := range collectors {
-		collectors[i] = newCollector(s, server, source.Origin())
+		if collectors[i], err = newCollector(s, server, source.Origin()); err != nil {
+			return nil, err
+		}
 		visitors[i] = collectors[i]
 	}
 	shard := Shard{Server: server.Spec()}

@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/rdbcost/rdbcost/analyzer/families"
+	"github.com/rdbcost/rdbcost/analyzer/findings"
+	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
 )
 
@@ -21,7 +23,9 @@ type Settings struct {
 	Pricing costmodel.Options `json:"pricing"`
 	Filter  Filter            `json:"filter"`
 	// Families are globs that claim keys ahead of inference. The first match wins.
-	Families []string `json:"families,omitempty"`
+	Families []string         `json:"families,omitempty"`
+	Savings  savings.Options  `json:"savings,omitzero"`
+	Findings findings.Options `json:"findings,omitzero"`
 }
 
 // Conflict returns an error that names the first setting that differs, or nil.
@@ -38,6 +42,10 @@ func (s Settings) Conflict(other Settings) error {
 		return errors.New("they were made with different filters")
 	case !slices.Equal(s.Families, other.Families):
 		return errors.New("they were made with different --family rules")
+	case s.Savings != other.Savings:
+		return errors.New("they were made with different options for savings")
+	case s.Findings != other.Findings:
+		return errors.New("they were made with different thresholds")
 	}
 	return nil
 }
@@ -48,10 +56,13 @@ type State struct {
 	Settings Settings `json:"settings"`
 	Shards   []Shard  `json:"shards"`
 	Slots    *Slots   `json:"slots"`
+	Tags     Tags     `json:"tags,omitzero"`
 	// The rest covers only the keys that pass the filter.
 	Patterns     []*families.Tracked[Tally] `json:"patterns"`
 	Biggest      []BigKey                   `json:"biggest"`
 	MostElements []BigKey                   `json:"most_elements"`
+	Savings      savings.State              `json:"savings,omitzero"`
+	Findings     findings.State             `json:"findings,omitzero"`
 }
 
 func newState(settings Settings) *State {
@@ -79,6 +90,9 @@ func (s *State) absorb(other *State) {
 	s.Biggest = append(s.Biggest, other.Biggest...)
 	s.MostElements = append(s.MostElements, other.MostElements...)
 	s.Slots.merge(other.Slots)
+	s.Tags.merge(&other.Tags)
+	s.Savings.Merge(&other.Savings)
+	s.Findings.Merge(&other.Findings)
 }
 
 func (s *State) trimRankings(length int) {

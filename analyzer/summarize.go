@@ -46,6 +46,11 @@ func Summarize(state *State, view View) (*Result, error) {
 	}
 	r.BigKeys, _ = cut(state.Biggest, view.Top)
 	r.MostElements, _ = cut(state.MostElements, view.Top)
+	r.Fleet, r.Fragmentation = s.fleet(), s.fragmentation(r)
+	if r.SavingsReport, err = s.savings(); err != nil {
+		return nil, err
+	}
+	r.FindingsReport = s.findings(r)
 
 	saved := *state
 	saved.trimRankings(SavedBigKeys)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rdbcost/rdbcost/analyzer/findings"
+	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/internal/histogram"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -35,6 +37,9 @@ type Tally struct {
 	Sizes     histogram.Histogram `json:"sizes"` // keys by their bytes
 	Largest   int64               `json:"largest"`
 	Heat      Heat                `json:"heat,omitzero"`
+
+	Savings  savings.Tally  `json:"savings,omitzero"`
+	Findings findings.Tally `json:"findings,omitzero"`
 }
 
 // Kind is a type in one encoding.
@@ -101,6 +106,8 @@ func (t *Tally) Merge(other *Tally) {
 	t.Sizes.Merge(&other.Sizes)
 	t.Largest = max(t.Largest, other.Largest)
 	t.Heat.merge(other.Heat)
+	t.Savings.Merge(&other.Savings)
+	t.Findings.Merge(&other.Findings)
 }
 
 // Data is the bytes of names and values. The rest of Bytes is overhead.

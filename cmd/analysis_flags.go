@@ -12,7 +12,8 @@ import (
 type analysisFlags struct {
 	sourceFlags
 	filters      filterFlags
-	families     []string
+	settings     analyzer.Settings
+	info         infoFlag
 	top          uint32
 	allowPartial bool
 }
@@ -20,8 +21,9 @@ type analysisFlags struct {
 func (f *analysisFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Uint32Var(&f.top, "top", 10, "show this many `rows` of each ranking; 0 for all that are tracked")
-	flags.StringArrayVar(&f.families, "family", nil, "make one family of the keys that match this `glob`; repeatable, the first match wins")
+	flags.StringArrayVar(&f.settings.Families, "family", nil, "make one family of the keys that match this `glob`; repeatable, the first match wins")
 	f.filters.register(cmd)
+	f.info.register(cmd)
 	f.sourceFlags.register(cmd)
 	flags.BoolVar(&f.allowPartial, "allow-partial", false, "report what comes before the damage in a dump, with exit code 4")
 }
@@ -32,12 +34,16 @@ func (f *analysisFlags) analyze(args []string, output *outputFlags, otherInputs 
 	if err != nil {
 		return nil, err
 	}
-	sources, err := f.open(args, output, otherInputs...)
+	sources, err := f.open(args, output, append(otherInputs, f.info.path)...)
 	if err != nil {
 		return nil, err
 	}
 	defer sources.close()
-	settings := analyzer.Settings{Pricing: sources.pricing, Filter: filter, Families: f.families}
+	if err := f.info.apply(sources); err != nil {
+		return nil, err
+	}
+	settings := f.settings
+	settings.Pricing, settings.Filter = sources.pricing, filter
 
 	var states []*analyzer.State
 	for _, saved := range sources.saved {
@@ -63,7 +69,7 @@ func (f *analysisFlags) analyze(args []string, output *outputFlags, otherInputs 
 			return nil, err
 		}
 	}
-	return states[0], nil
+	return states[0], states[0].CheckDistinct()
 }
 
 // accept refuses a saved report that cannot answer what the flags ask. With no

@@ -11,7 +11,12 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newScanCommand(),
-
+		newKeysCommand(),
+		newExplainCommand(),
+		newCheckCommand(),
+		newDiffCommand(),
+		newPlanCommand(),
+		newModelCommand(),
 		newKeygenCommand(),
 		newSignCommand(),
 		newVerifyCommand(),

@@ -31,6 +31,8 @@ func newScanCommand() *cobra.Command {
 	c.output.register(cmd, formatTable, formatJSON, formatMarkdown)
 	choiceFlag(cmd, &c.view.Sort, "sort", "rank families by this `measure`", analyzer.ByBytes, analyzer.ByKeys, analyzer.ByHeat)
 	cmd.Flags().BoolVar(&c.view.Tree, "tree", false, "show the hierarchy of prefixes")
+	registerSavingsFlags(cmd, &c.analysis.settings.Savings)
+	registerFindingsFlags(cmd, &c.analysis.settings.Findings)
 	c.analysis.register(cmd)
 	return cmd
 }

@@ -23,12 +23,14 @@ import (
 // SOURCE has them.
 type sourceFlags struct {
 	pricing pricingFlags
+	live    liveFlags
 	now     moment
 }
 
 func (f *sourceFlags) register(cmd *cobra.Command) {
 	f.pricing.register(cmd)
 	cmd.Flags().Var(&f.now, "now", "measure TTLs of a dump from this `time` (default: when it was saved)")
+	f.live.register(cmd)
 }
 
 // sources are the opened arguments of a command.
@@ -88,7 +90,7 @@ func (s *sources) close() {
 
 func (s *sources) add(in input) error {
 	if in.isURL {
-		return errors.New("this build reads no live server")
+		return s.addServer(in.arg)
 	}
 	stream := s.output.cmd.InOrStdin()
 	if in.arg != stdinArg {

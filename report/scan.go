@@ -18,6 +18,7 @@ func Scan(r *analyzer.Result) Document {
 	if r.Total.Keys == 0 {
 		return doc
 	}
+	v.addFleet(&doc)
 	doc.Add("families", "Key families", v.families())
 	doc.Add("tree", "Prefix tree", v.tree()...)
 	doc.Add("big-keys", "Big keys", v.bigKeys(r.BigKeys)...)
@@ -25,6 +26,9 @@ func Scan(r *analyzer.Result) Document {
 	doc.Add("ledger", "Data and overhead", v.ledger())
 	doc.Add("types", "Types and encodings", v.types())
 	doc.Add("databases", "Databases", v.databases()...)
+	v.addFragmentation(&doc)
+	v.addFindings(&doc)
+	v.addSavings(&doc)
 	return doc
 }
 

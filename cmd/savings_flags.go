@@ -1,0 +1,9 @@
+package cmd
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/rdbcost/rdbcost/analyzer/savings"
+)
+
+func registerSavingsFlags(cmd *cobra.Command, options *savings.Options) {}

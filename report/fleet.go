@@ -1,0 +1,3 @@
+package report
+
+func (v scanView) addFleet(doc *Document) {}
