@@ -49,6 +49,3 @@ func (c *Collector) Add(t *Tally, r *keyspace.Record, cost *costmodel.Cost, id f
 
 // State returns what has been gathered beside the tallies.
 func (c *Collector) State() State { return State{} }
-
-// Report is the part of a result that tells of savings.
-type Report struct{}
