@@ -15,6 +15,8 @@ type Result struct {
 	Schema int `json:"schema"`
 	// Partial is set if some source was read only up to its damage.
 	Partial bool `json:"partial"`
+	// Redacted is set if key names and rare words are hashed.
+	Redacted bool `json:"redacted,omitempty"`
 	// Sample is set if the figures are extrapolated.
 	Sample  *Sample `json:"sample,omitempty"`
 	Pricing Pricing `json:"pricing"`

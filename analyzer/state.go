@@ -54,9 +54,11 @@ func (s Settings) Conflict(other Settings) error {
 // part of a saved report that is read back.
 type State struct {
 	Settings Settings `json:"settings"`
-	Shards   []Shard  `json:"shards"`
-	Slots    *Slots   `json:"slots"`
-	Tags     Tags     `json:"tags,omitzero"`
+	// Redacted is the fingerprint of the key that hashed the names, if any did.
+	Redacted string  `json:"redacted,omitempty"`
+	Shards   []Shard `json:"shards"`
+	Slots    *Slots  `json:"slots"`
+	Tags     Tags    `json:"tags,omitzero"`
 	// The rest covers only the keys that pass the filter.
 	Patterns     []*families.Tracked[Tally] `json:"patterns"`
 	Biggest      []BigKey                   `json:"biggest"`
@@ -76,7 +78,10 @@ func (s *State) Merge(other *State) error {
 	if err := s.Settings.Conflict(other.Settings); err != nil {
 		return fmt.Errorf("cannot merge %s with %s: %w", s.Label(), other.Label(), err)
 	}
-	s.Shards = append(s.Shards, other.Shards...)
+	if len(s.Shards) > 0 && s.Redacted != other.Redacted {
+		return fmt.Errorf("cannot merge %s with %s: redact both under one RDBCOST_REDACT_KEY, or neither", s.Label(), other.Label())
+	}
+	s.Redacted, s.Shards = other.Redacted, append(s.Shards, other.Shards...)
 	slices.SortStableFunc(s.Shards, func(a, b Shard) int { return cmp.Compare(a.Origin.Label, b.Origin.Label) })
 	longest := max(SavedBigKeys, len(s.Biggest), len(other.Biggest))
 	s.absorb(other)

@@ -63,7 +63,7 @@ func (s *summary) keys() Sum { return s.whole.Scaled(s.weight) }
 
 func (s *summary) headline() *Result {
 	r := &Result{
-		Schema: Schema, Partial: s.state.Partial(), Pricing: s.pricing(), Time: s.state.Time(),
+		Schema: Schema, Partial: s.state.Partial(), Redacted: s.state.Redacted != "", Pricing: s.pricing(), Time: s.state.Time(),
 		Total: s.keys(), Unfiltered: s.state.Total(),
 		Data: scaled(s.whole.Data(), s.weight), Estimated: s.whole.Estimated.Scaled(s.weight),
 		MemoryUsage: scaled(s.whole.MemoryUsage, s.weight), RDBBytes: s.whole.RDBBytes,

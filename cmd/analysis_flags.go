@@ -14,6 +14,7 @@ type analysisFlags struct {
 	filters      filterFlags
 	settings     analyzer.Settings
 	info         infoFlag
+	redact       redactFlag
 	top          uint32
 	allowPartial bool
 }
@@ -22,6 +23,7 @@ func (f *analysisFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Uint32Var(&f.top, "top", 10, "show this many `rows` of each ranking; 0 for all that are tracked")
 	flags.StringArrayVar(&f.settings.Families, "family", nil, "make one family of the keys that match this `glob`; repeatable, the first match wins")
+	f.redact.register(cmd)
 	f.filters.register(cmd)
 	f.info.register(cmd)
 	f.sourceFlags.register(cmd)

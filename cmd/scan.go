@@ -28,7 +28,7 @@ func newScanCommand() *cobra.Command {
 		Args: someArgs("SOURCE"),
 		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
-	c.output.register(cmd, formatTable, formatJSON, formatMarkdown)
+	c.output.register(cmd, formatTable, formatJSON, formatMarkdown, formatHTML)
 	choiceFlag(cmd, &c.view.Sort, "sort", "rank families by this `measure`", analyzer.ByBytes, analyzer.ByKeys, analyzer.ByHeat)
 	cmd.Flags().BoolVar(&c.view.Tree, "tree", false, "show the hierarchy of prefixes")
 	registerSavingsFlags(cmd, &c.analysis.settings.Savings)
@@ -42,6 +42,7 @@ func (c *scanCommand) run(args []string) error {
 	if err != nil {
 		return err
 	}
+	c.analysis.redact.states(state)
 	c.view.Top = int(c.analysis.top)
 	result, err := analyzer.Summarize(state, c.view)
 	if err != nil {

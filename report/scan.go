@@ -130,6 +130,9 @@ func (v scanView) caveats() (list List) {
 		add(Info, "estimate", "The sizes of {}, {} in all, are estimates, marked ~.",
 			Text(Plural(v.Estimated.Keys, "key", "keys")), Bytes(v.Estimated.Bytes))
 	}
+	if v.Redacted {
+		add(Info, "redacted", "Key names are shown as family#hash, and rare words as ~hash.")
+	}
 	if v.Dropped > 0 {
 		add(Info, "note", "{} had expired and would not be loaded.", Text(Plural(v.Dropped, "key", "keys")))
 	}

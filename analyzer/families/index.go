@@ -125,3 +125,28 @@ func tailOf(name []byte, tokens []token) []byte {
 	}
 	return name[tokens[last-1].end:]
 }
+
+// Locator returns a function that finds which of the patterns a name was
+// counted toward, or -1. It is not safe for concurrent use.
+func Locator(patterns []Weighted, rules []string) func(name []byte) int {
+	root, ruled := &node[int]{}, map[string]int{}
+	for i, p := range patterns {
+		if p.Rule != "" {
+			ruled[p.Rule] = i
+		} else {
+			root.insert(&Tracked[int]{p.Pattern, i})
+		}
+	}
+	var l lexer
+	return func(name []byte) int {
+		for _, rule := range rules {
+			if i, used := ruled[rule]; used && keyspace.CompileGlob(rule).Match(name) {
+				return i
+			}
+		}
+		if leaf := root.find(name, l.split(name)); leaf != nil {
+			return leaf.Tally
+		}
+		return -1
+	}
+}
