@@ -122,6 +122,8 @@ func writeReport[T any](o *outputFlags, result T, view func(T) report.Document) 
 			return report.WriteJSON(w, result)
 		case formatMarkdown:
 			return report.WriteMarkdown(w, view(result))
+		case formatHTML:
+			return report.WriteHTML(w, view(result))
 		default:
 			return o.terminal().Write(w, view(result))
 		}

@@ -30,9 +30,24 @@ type Point struct {
 	Value Cell
 }
 
+// Tiles are a few headline figures in large type.
+type Tiles []Tile
+
+// Tile is one of Tiles.
+type Tile struct {
+	Label string
+	Value Cell
+	Note  Line
+}
+
+// Split is one bar, divided among the parts of a whole.
+type Split []Point
+
 // Flame is a zoomable picture of a prefix tree.
 type Flame []analyzer.Prefix
 
 func (Histogram) block() {}
 func (Curves) block()    {}
 func (Flame) block()     {}
+func (Tiles) block()     {}
+func (Split) block()     {}
