@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,9 +40,14 @@ func (f *filterFlags) filter() (analyzer.Filter, error) {
 			return filter, fmt.Errorf("--type: %w", err)
 		}
 	}
-	slices.Sort(filter.Match)
-	slices.Sort(filter.Types)
-	slices.Sort(filter.DBs)
+	filter.Match, filter.Types, filter.DBs = sortedSet(filter.Match), sortedSet(filter.Types), sortedSet(filter.DBs)
+	if len(filter.DBs) > 0 && filter.DBs[0] < 0 {
+		return filter, fmt.Errorf("--db: there is no database %d", filter.DBs[0])
+	}
 	_, err := filter.Compile()
 	return filter, err
+}
+
+func sortedSet[T cmp.Ordered](list []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
 }

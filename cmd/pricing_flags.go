@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -34,15 +35,19 @@ func (p *pricingFlags) register(cmd *cobra.Command) {
 
 // options reads the config file and checks each setting where it was given.
 func (p *pricingFlags) options() (costmodel.Options, error) {
-	options := costmodel.Options{Target: strings.ToLower(p.target), Allocator: p.allocator}
-	if _, err := costmodel.Resolve(keyspace.Origin{}, options); err != nil {
-		return options, fmt.Errorf("--target: %w", err)
-	}
-	settings, err := p.settings()
+	target, err := profileName(p.target)
 	if err != nil {
-		return options, err
+		return costmodel.Options{}, err
 	}
-	if p.config != "" || len(settings) > 0 {
+	options := costmodel.Options{Target: target, Allocator: p.allocator}
+	settings, err := p.settings()
+	switch {
+	case err != nil:
+		return options, err
+	case p.config != "":
+		// A file is a whole configuration: what it leaves out is at its default.
+		options.Settings = costmodel.DefaultSettings()
+	case len(settings) > 0:
 		options.Settings = map[string]string{}
 	}
 	for _, s := range settings {
@@ -52,6 +57,19 @@ func (p *pricingFlags) options() (costmodel.Options, error) {
 		options.Settings[costmodel.SettingName(s.Name)] = s.Value
 	}
 	return options, nil
+}
+
+// profileName gives every spelling of a target one name, so that reports merge.
+func profileName(target string) (string, error) {
+	if target == "" {
+		return "", nil
+	}
+	server, err := costmodel.Resolve(keyspace.Origin{}, costmodel.Options{Target: target})
+	if err != nil {
+		return "", fmt.Errorf("--target: %w", err)
+	}
+	spec := server.Spec()
+	return cmp.Or(strings.Replace(spec.StandsInFor, " ", "-", 1), spec.Profile), nil
 }
 
 // settings are those of the file and then those of --set: the last wins.
@@ -69,6 +87,9 @@ func (p *pricingFlags) settings() (settings []redisconf.Setting, err error) {
 	}
 	for _, pair := range p.set {
 		name, value, found := strings.Cut(pair, "=")
+		if !found { // as redis.conf and CONFIG SET have it
+			name, value, found = strings.Cut(strings.TrimSpace(pair), " ")
+		}
 		if !found {
 			return nil, errors.New("--set takes name=value, such as hash-max-listpack-entries=512")
 		}
