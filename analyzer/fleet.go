@@ -1,9 +1,130 @@
 package analyzer
 
-// Fleet is how the keys spread over shards, slots and hash tags.
-type Fleet struct{}
+import (
+	"cmp"
+	"math"
+	"slices"
 
-func (s *summary) fleet() Fleet { return Fleet{} }
+	"github.com/rdbcost/rdbcost/keyspace"
+)
 
-// CheckDistinct refuses shards that show themselves to hold the same keys.
-func (s *State) CheckDistinct() error { return nil }
+// Fleet is how the keys spread over shards, slots and hash tags, whatever the filter.
+type Fleet struct {
+	Shards []ShardRow `json:"shards"` // the largest first
+	// Skew is the largest shard's bytes over the mean: 1 where all are equal.
+	Skew  float64   `json:"skew"`
+	Slots []SlotRow `json:"heaviest_slots"`
+	Tags  []Tag     `json:"heaviest_tags"`
+	// Overlaps are signs that some keys count twice.
+	Overlaps []Overlap `json:"overlaps"`
+}
+
+// ShardRow is one shard's load.
+type ShardRow struct {
+	Label string `json:"label"`
+	Sum
+	// OverMean is its bytes over those of the mean shard.
+	OverMean   float64 `json:"over_mean"`
+	UsedMemory int64   `json:"used_memory,omitempty"`
+	// Slots counts the cluster slots in which it holds a key.
+	Slots int   `json:"slots_in_use,omitempty"`
+	Time  int64 `json:"time,omitempty"`
+}
+
+// SlotRow is the keys of one cluster slot.
+type SlotRow struct {
+	Slot int `json:"slot"`
+	Sum
+	// OverMean is its bytes over those of the mean slot in use.
+	OverMean float64 `json:"over_mean"`
+	Shard    string  `json:"shard,omitempty"`
+	// Tag or Key holds most of the slot, if any does.
+	Tag KeyName `json:"mostly_tag,omitempty"`
+	Key KeyName `json:"mostly_key,omitempty"`
+}
+
+// mostSlotRows stands in for "all", since every slot is tracked.
+const mostSlotRows = 100
+
+func (s *summary) fleet() Fleet {
+	f := Fleet{Shards: s.shardRows(), Slots: s.slotRows(), Overlaps: s.state.Overlaps()}
+	f.Skew = f.Shards[0].OverMean
+	f.Tags, _ = cut(s.state.HeavyTags(), s.Top)
+	return f
+}
+
+// HeavyTags returns the heaviest hash tags, scaled up if the keys were sampled.
+func (s *State) HeavyTags() []Tag {
+	tags, weight := make([]Tag, len(s.Tags)), s.Weight()
+	for i, tag := range s.Tags {
+		tags[i] = Tag{tag.Name, tag.Slot, tag.Scaled(weight), tag.Estimated || weight != 1}
+	}
+	return tags
+}
+
+func (s *summary) shardRows() []ShardRow {
+	rows, total := make([]ShardRow, len(s.state.Shards)), s.state.Total().Bytes
+	for i := range rows {
+		shard := &s.state.Shards[i]
+		rows[i] = ShardRow{
+			Label: shard.Origin.Label, Sum: shard.Total(), OverMean: overMean(shard.Total().Bytes, total, len(rows)),
+			UsedMemory: shard.Origin.UsedMemory, Slots: shard.Slots.Len(), Time: shard.Origin.Time,
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b ShardRow) int { return cmp.Compare(b.Bytes, a.Bytes) })
+	return rows
+}
+
+func (s *summary) slotRows() []SlotRow {
+	rows, total := []SlotRow{}, int64(0)
+	for number, slot := range s.state.Slots {
+		if slot.Keys > 0 {
+			rows, total = append(rows, SlotRow{Slot: number, Sum: slot.Sum}), total+slot.Bytes
+		}
+	}
+	inUse := len(rows)
+	slices.SortFunc(rows, func(a, b SlotRow) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Slot, b.Slot)) })
+	rows, _ = cut(rows, min(cmp.Or(s.Top, mostSlotRows), mostSlotRows))
+	for i := range rows {
+		row := &rows[i]
+		row.Shard = s.state.holder(row.Slot)
+		row.Tag, row.Key = s.state.mostOf(row.Slot)
+		row.OverMean, row.Sum = overMean(row.Bytes, total, inUse), row.Scaled(s.weight)
+	}
+	return rows
+}
+
+// holder names a cluster node with keys in a slot.
+func (s *State) holder(slot int) string {
+	for i := range s.Shards {
+		if shard := &s.Shards[i]; shard.Origin.Cluster && shard.Slots.Has(slot) {
+			return shard.Origin.Label
+		}
+	}
+	return ""
+}
+
+// mostOf returns the key or else the tag that holds more than half of a slot.
+func (s *State) mostOf(slot int) (tag, key KeyName) {
+	half := s.Slots[slot].Bytes / 2
+	for _, k := range s.Biggest {
+		// A redacted name no longer tells its slot.
+		if k.Bytes > half && s.Redacted == "" && keyspace.Slot(k.Key) == slot {
+			return nil, k.Key
+		}
+	}
+	for _, t := range s.Tags {
+		if t.Bytes > half && t.Slot == slot {
+			return t.Name, nil
+		}
+	}
+	return nil, nil
+}
+
+// overMean is to three decimals, and 1 where there is nothing to share.
+func overMean(part, total int64, parts int) float64 {
+	if total == 0 {
+		return 1
+	}
+	return math.Round(float64(part)/float64(total)*float64(parts)*1000) / 1000
+}

@@ -22,6 +22,10 @@ type Shard struct {
 	Databases []Database `json:"databases"`
 	// SizeClasses is the allocator's rounding in every key, whatever the filter.
 	SizeClasses costmodel.SizeClasses `json:"size_classes"`
+	// Slots are those that hold a key, in cluster mode. They and Witnesses show
+	// whether another source holds the same keys.
+	Slots     *SlotSet  `json:"slots,omitempty"`
+	Witnesses Witnesses `json:"witnesses,omitempty"`
 }
 
 // Total is every key's bytes and the keyspace tables.
