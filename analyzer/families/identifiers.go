@@ -47,8 +47,8 @@ func clockLength(text []byte) (length int) {
 		if length == len(text) || text[length] != ':' {
 			break
 		}
-		end, _ := span(text, length+1, digit)
-		if end != length+len(":MM") {
+		end, seen := span(text, length+1, hexDigit)
+		if end != length+len(":MM") || seen != digit {
 			break
 		}
 		length = end

@@ -57,6 +57,7 @@ type Index[T any, P Tally[T]] struct {
 	tracked []*Tracked[T]
 	root    *node[T]
 	lexer   lexer
+	memo    memo[T]
 }
 
 // NewIndex returns an empty index. A name belongs to the first rule that it
@@ -67,8 +68,16 @@ func NewIndex[T any, P Tally[T]](rules []*keyspace.Glob) *Index[T, P] {
 
 // Find returns the tally that the name counts toward. It is valid until the next call.
 func (x *Index[T, P]) Find(name []byte) (*T, ID) {
-	tokens := x.lexer.split(name)
-	id := idOf(name, tokens)
+	hash := blindHash(name)
+	known := x.memo.find(name, hash)
+	lexed := known == nil
+	if lexed {
+		x.lexer.split(name)
+		if known = x.memo.remember(&x.lexer, hash); known == nil {
+			known = &stencil[T]{id: idSpanOf(x.lexer.tokens)}
+		}
+	}
+	id := ID{name[known.id.start:known.id.end], known.id.parts, known.id.first}
 	for i, rule := range x.rules {
 		if rule.Match(name) {
 			if x.ruled[i] == nil {
@@ -77,6 +86,16 @@ func (x *Index[T, P]) Find(name []byte) (*T, ID) {
 			return &x.ruled[i].Tally, id
 		}
 	}
+	if known.leaf == nil {
+		if !lexed {
+			x.lexer.split(name)
+		}
+		known.leaf = x.leafFor(name, x.lexer.tokens)
+	}
+	return &known.leaf.Tally, id
+}
+
+func (x *Index[T, P]) leafFor(name []byte, tokens []token) *Tracked[T] {
 	if len(x.tracked) >= MaxTracked+MaxTracked/4 {
 		x.refit()
 	}
@@ -89,7 +108,7 @@ func (x *Index[T, P]) Find(name []byte) (*T, ID) {
 	} else if leaf.Tail != "" && leaf.Tail != string(tail) {
 		leaf.Tail = ""
 	}
-	return &leaf.Tally, id
+	return leaf
 }
 
 // Tracked returns the patterns so far, for Merge to put in their final form.
@@ -103,16 +122,22 @@ func (x *Index[T, P]) refit() {
 	for _, leaf := range x.tracked {
 		x.root.insert(leaf)
 	}
+	x.memo.forgetLeaves()
 }
 
-func idOf(name []byte, tokens []token) (id ID) {
-	start := 0
+// idSpan is an ID without its name.
+type idSpan struct {
+	extent
+	parts, first int
+}
+
+func idSpanOf(tokens []token) (id idSpan) {
 	for i := range tokens {
 		if t := &tokens[i]; t.variable {
-			if id.Parts++; id.Parts == 1 {
-				start, id.First = t.start, t.end-t.start
+			if id.parts++; id.parts == 1 {
+				id.start, id.first = t.start, t.end-t.start
 			}
-			id.Text = name[start:t.end]
+			id.end = t.end
 		}
 	}
 	return id

@@ -21,12 +21,16 @@ const (
 type lexer struct {
 	name   []byte
 	tokens []token
+	// hexIDs would be read alike with any other hex digits in them.
+	hexIDs []extent
 }
+
+type extent struct{ start, end int }
 
 func (l *lexer) word(t *token) []byte { return l.name[t.start:t.end] }
 
 func (l *lexer) split(name []byte) []token {
-	l.name, l.tokens = name, l.tokens[:0]
+	l.name, l.tokens, l.hexIDs = name, l.tokens[:0], l.hexIDs[:0]
 	for at := 0; at <= len(name); {
 		at = l.next(at)
 	}
@@ -63,12 +67,13 @@ func (l *lexer) next(start int) int {
 	}
 	switch formOf(name[start:end], seen) {
 	case number:
+		l.noteHexID(start, end)
 		return l.addVariable(start, end)
 	case random:
 		return l.addVariable(l.dropFragments(start), l.skipFragments(end, seen))
 	case numbered:
 		return l.addNumbered(start, end)
-	case binary:
+	case rawBytes:
 		return l.addBinary(start, start)
 	default:
 		return l.add(start, end, false)
@@ -79,7 +84,9 @@ func (l *lexer) next(start int) int {
 func (l *lexer) identifierLength(start, end int, seen chars) int {
 	switch length, sep := end-start, l.name[end]; {
 	case sep == '-' && length == 8 && seen.only(hexDigit):
-		return uuidLength(l.name[start:])
+		length = uuidLength(l.name[start:])
+		l.noteHexID(start, start+length)
+		return length
 	case sep != ':':
 	case (length == 2 || length == 4) && seen.only(hexDigit):
 		return addressLength(l.name[start:])
@@ -87,6 +94,14 @@ func (l *lexer) identifierLength(start, end int, seen chars) int {
 		return length + clockLength(l.name[end:])
 	}
 	return 0
+}
+
+// noteHexID passes over the rest of a word that was cut at its digits, since
+// other digits would have moved the cut.
+func (l *lexer) noteHexID(start, end int) {
+	if end-start >= shortestHexWord && (start == 0 || !charsOf[l.name[start-1]].has(wordChar)) {
+		l.hexIDs = append(l.hexIDs, extent{start, end})
+	}
 }
 
 func (l *lexer) add(start, end int, variable bool) (next int) {

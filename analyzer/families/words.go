@@ -10,7 +10,7 @@ const (
 	number        // decimal or hex
 	random        // a token of mixed letters and digits
 	numbered      // a word with an id glued to it, such as user123
-	binary
+	rawBytes
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 func formOf(word []byte, seen chars) form {
 	switch {
-	case seen == digit:
+	case seen == digit, len(word) >= shortestHexWord && seen.only(hexDigit):
 		return number
 	case seen.has(nonASCII):
 		return formOfScript(word, seen)
@@ -31,8 +31,6 @@ func formOf(word []byte, seen chars) form {
 		return random
 	case seen.has(digit):
 		return formOfMixed(word, seen)
-	case len(word) >= shortestHexWord && seen.only(hexDigit):
-		return number
 	case seen.has(lower) && seen.has(upper) && hasRandomCase(word):
 		return random
 	}
@@ -43,7 +41,7 @@ func formOf(word []byte, seen chars) form {
 func formOfScript(word []byte, seen chars) form {
 	switch {
 	case !utf8.Valid(word):
-		return binary
+		return rawBytes
 	case seen.has(digit):
 		return numbered
 	case len(word) > 3*longestWord:
