@@ -36,7 +36,7 @@ func (s Settings) Conflict(other Settings) error {
 		return errors.New("they were made with a different --target")
 	case a.Allocator != b.Allocator:
 		return errors.New("they were made with a different --allocator")
-	case !maps.Equal(a.Settings, b.Settings):
+	case !a.SameSettings(b):
 		return errors.New("they were made with a different --config or --set")
 	case !s.Filter.Equal(other.Filter):
 		return errors.New("they were made with different filters")
