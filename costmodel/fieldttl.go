@@ -42,7 +42,11 @@ func (d *deadlines) book(t *tally, ttls int64) {
 	d.nodes.clear()
 	scale := float64(ttls) / float64(len(d.times))
 	t.estimated = t.estimated || scale > 1
-	d.bookSegments(t, scale)
+	if t.hash.ttls == ttlWindows {
+		d.bookWindows(t, scale)
+	} else {
+		d.bookSegments(t, scale)
+	}
 }
 
 // find returns the index of the last bucket whose key is at most at, or -1.

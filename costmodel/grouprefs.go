@@ -60,14 +60,15 @@ func (s *shape) bookGroupRefs() {
 	slices.SortFunc(g.ids, compareIDs)
 	distinct := slices.Compact(g.ids)
 
-	f.nodes.book(t)
-	f.nodes.clear()
-	f.pending.start(f.nodes)
+	nodes := s.otherNodes()
+	nodes.book(t)
+	nodes.clear()
+	f.pending.start(nodes)
 	for _, id := range distinct {
 		f.pending.addID(id)
 	}
 	s.endTree(&f.pending, false)
-	f.nodes.scale(scale)
+	nodes.scale(scale)
 	t.add("group lists of pending ids", Structure, times(scale, int64(len(distinct))), refList, omitted)
 	t.add("group lists of pending ids", Structure, s.pending, refListNode, omitted)
 	t.estimated = t.estimated || g.thinning > 0

@@ -80,11 +80,19 @@ func (p *profile) nameRequest(k key) int64 {
 //
 //	[redisObject 16][expiry 8, if any][1][sds name][sds value, if embedded]
 func (p *profile) keyObjectSize(k key) int64 {
-	size := objectSize + 1 + p.sdsSize(k.nameLen)
+	size := objectSize + 1 + p.inlineSize(k.nameLen)
 	if k.hasExpiry || k.nameLen >= longName {
 		size += expiryField
 	}
 	return size
+}
+
+// objectCharge is where MEMORY USAGE starts its sum for a key's value.
+func (s *Server) objectCharge(k key) int64 {
+	if s.names == nameInObject {
+		return s.alloc.size(s.keyObjectSize(k))
+	}
+	return objectSize
 }
 
 // keyObject books such an object. What is not accounted for here is in Headers.
@@ -149,8 +157,12 @@ func (r *embedRule) objectSize() int64 {
 // embeddedSize is the request for a key object that holds its string too, or 0
 // if the string does not fit.
 func (s *Server) embeddedSize(k key, length int64) int64 {
-	head := s.embed.objectSize() + 1 + s.sdsSize(k.nameLen)
-	if head+embstrFraming+length > s.embed.limit {
+	head := s.embed.objectSize() + 1 + s.inlineSize(k.nameLen)
+	tested := head + embstrFraming + length
+	if s.embed.guessesName {
+		tested -= s.inlineSize(k.nameLen) - (1 + k.nameLen + 1)
+	}
+	if tested > s.embed.limit {
 		return 0
 	}
 	// The object is never smaller than its struct, so a tiny text is padded.
@@ -159,7 +171,7 @@ func (s *Server) embeddedSize(k key, length int64) int64 {
 		return request
 	}
 	// An expiry that fits in the spare bytes of the size class moves nothing.
-	overLimit := s.embed.countsTTL && head+expiryField+embstrFraming+length > s.embed.limit
+	overLimit := s.embed.countsTTL && tested+expiryField > s.embed.limit
 	if overLimit && request+expiryField > s.alloc.size(request) {
 		return 0
 	}

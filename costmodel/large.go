@@ -36,7 +36,7 @@ func (l *largeForm) init(s *Server) {
 	l.fields.price = func(t *tally, count, length int64) { t.fields(count, length, 0) }
 	l.ttlFields.price = func(t *tally, count, length int64) { t.fields(count, length, t.hash.ttlBytes) }
 	l.merged.price = func(t *tally, count, request int64) {
-		t.add("fields with their values", Headers, count, request, t.reports.mergedPairs)
+		t.add("fields with their values", Headers, count, request, t.reports.mergedFields)
 	}
 	for _, b := range l.bags() {
 		b.overflow = &l.overflow
@@ -131,17 +131,17 @@ func (s *shape) hashPairs(batch []keyspace.Element) {
 
 // flaggedSize is sdsSize for a field. The 1-byte header has no room for flags.
 func (p *profile) flaggedSize(length int64, flagged bool) int64 {
-	if flagged && isShort(length) {
-		return 3 + length + 1
+	if flagged {
+		return max(p.sdsSize(length), 3+length+1)
 	}
-	return p.sdsSize(length)
+	return p.inlineSize(length)
 }
 
 // fields books fields whose values are apart.
 func (t *tally) fields(count, length, ttl int64) {
 	switch {
 	case t.hash.merged:
-		t.add("fields", Headers, count, ttl+pointer+t.flaggedSize(length, true), rounded)
+		t.add("fields", Headers, count, ttl+pointer+t.flaggedSize(length, true), t.reports.mergedFields)
 	case t.hash.ttls == ttlSegments:
 		t.add("fields", Headers, count, ttl+mstrSize(length), rounded)
 	default:
@@ -182,9 +182,9 @@ func (t *tally) skiplistNodes(count, extra int64) {
 }
 
 func (t *tally) scoredMembers(count, length int64) {
-	t.skiplistNodes(count, t.sdsSize(length))
+	t.skiplistNodes(count, t.inlineSize(length))
 	t.move(Structure, Payload, count*length)
-	t.move(Structure, Headers, count*(t.sdsSize(length)-length))
+	t.move(Structure, Headers, count*(t.inlineSize(length)-length))
 }
 
 // bookLarge books the collection as a table, with a skiplist for a sorted set.
@@ -193,7 +193,7 @@ func (s *shape) bookLarge(t *tally) {
 	if s.seen == 0 {
 		l.reset(false)
 	}
-	use := s.setTable
+	use, start := s.setTable, t.usage
 	switch s.typ {
 	case keyspace.Hash:
 		if use = s.pairTable; s.holdsTTLs() {
@@ -208,7 +208,9 @@ func (s *shape) bookLarge(t *tally) {
 	if s.settled || s.expired > 0 {
 		tab.oldEntries = 0
 	}
-	t.hashTable(tab, use)
+	t.buckets(tab, use)
+	fixed := t.usage - start
+	t.entries(tab, use)
 
 	for _, b := range l.bags() {
 		b.book(t)
@@ -217,6 +219,9 @@ func (s *shape) bookLarge(t *tally) {
 	t.move(Headers, Expiry, l.mergedTTLs)
 	if l.overflowed() {
 		t.absorb(&l.overflow)
+	}
+	if t.noise == 0 {
+		t.averaged(s.objectCharge(s.key)+fixed, t.usage-start-fixed, tab.entries)
 	}
 	if s.typ == keyspace.Hash && s.holdsTTLs() {
 		l.deadlines.book(t, s.ttls)
@@ -245,6 +250,8 @@ func (s *shape) loadedTable() table {
 	case s.loadsBlock() && s.typ == keyspace.Hash:
 		return s.convertedTable(n)
 	case s.loadsBlock() && s.typ == keyspace.ZSet && !s.smallSet:
+		return s.table.grownTo(n)
+	case s.typ == keyspace.Hash && n > limits[hashEntries] && s.holdsTTLs() && s.hash.ttls == ttlSegments:
 		return s.table.grownTo(n)
 	case s.typ == keyspace.Hash && n <= limits[hashEntries] && s.hasPacked() && s.compact.beforeOversize < n:
 		before := s.compact.beforeOversize

@@ -68,6 +68,7 @@ func (p *listPacker) node() keyspace.Block {
 type listForm struct {
 	last    keyspace.Block
 	nodes   int64 // booked so far
+	usage   int64 // of those, in MEMORY USAGE
 	packing listPacker
 	mode    listMode
 	// squeezed is what list-compress-depth 1 would save.
@@ -133,6 +134,12 @@ func (s *shape) lastNode() keyspace.Block {
 }
 
 func (s *shape) bookNode(b keyspace.Block) {
+	before := s.out.usage
+	s.addNode(b)
+	s.list.usage += s.out.usage - before
+}
+
+func (s *shape) addNode(b keyspace.Block) {
 	t, l := s.out, &s.list
 	fromEnd := min(l.nodes, s.declared-1-l.nodes)
 	l.nodes++
@@ -144,7 +151,11 @@ func (s *shape) bookNode(b keyspace.Block) {
 		t.estimated = true
 	}
 	if compressible && depth > 0 && fromEnd >= depth {
-		t.add("compressed nodes", Structure, 1, lzf, t.reports.blocks)
+		c := t.reports.blocks
+		if t.reports.lzfDataOnly {
+			c = charge(b.Compressed)
+		}
+		t.add("compressed nodes", Structure, 1, lzf, c)
 		t.move(Structure, Payload, b.Compressed)
 		return
 	}
@@ -167,6 +178,7 @@ func (s *shape) finishList(described bool) keyspace.Encoding {
 		return last.Format
 	}
 	s.bookNode(last)
+	s.out.averaged(s.objectCharge(s.key)+s.quicklist.header, s.list.usage, s.list.nodes)
 	s.out.add("quicklist", Structure, 1, s.quicklist.header, requested)
 	return keyspace.Quicklist
 }

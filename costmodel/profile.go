@@ -47,6 +47,7 @@ const (
 type embedRule struct {
 	limit         int64 // of the whole request
 	countsTTL     bool  // the expiry counts toward the limit
+	guessesName   bool  // the name counts as if it had the 1-byte header
 	reusesPointer bool  // the text starts where the object's value pointer would be
 }
 
@@ -125,12 +126,16 @@ type usageRules struct {
 	// header and a longer one.
 	shortStrings, longStrings charge
 	blocks, streamNodes       charge
-	mergedPairs               charge
+	mergedFields              charge
 	keyObject                 charge
 	// embstrGuess means that an embedded string is charged its length and 2.
 	embstrGuess bool
-	// inflatesNodes means that a compressed list node is measured as if it were not.
-	inflatesNodes bool
+	// lzfDataOnly means that a compressed list node is charged without its header.
+	lzfDataOnly bool
+	// counters means that a collection keeps a running total, and is not walked.
+	counters bool
+	// producerNames means that the tree of a stream's producers is counted.
+	producerNames bool
 	// realEntries means that a table without values is charged the entries that it has.
 	realEntries bool
 	slotLinks   int64

@@ -53,7 +53,7 @@ func redis50() profile {
 		streams:    streamLayout{header: 40, tree: 24, group: 32, consumer: 24, pending: 24},
 		reports: usageRules{
 			shortStrings: requested, longStrings: requested, blocks: requested, streamNodes: requested,
-			mergedPairs: rounded, keyObject: rounded, embstrGuess: true, inflatesNodes: true,
+			mergedFields: rounded, keyObject: rounded, embstrGuess: true, lzfDataOnly: true,
 		},
 	}
 }
@@ -64,7 +64,7 @@ func redis60(p *profile) {
 }
 
 func redis62(p *profile) {
-	p.reports.streams, p.reports.streamNodes = guessedTrees, rounded
+	p.reports.streams = guessedTrees
 }
 
 func redis70(p *profile) {
@@ -75,7 +75,8 @@ func redis70(p *profile) {
 	p.table.header = 56
 	p.hash.sizesOnConvert = true
 	p.streams.header, p.streams.group = 80, 40
-	p.reports.blocks, p.reports.embstrGuess, p.reports.inflatesNodes, p.reports.slotLinks = rounded, false, false, 16
+	p.reports.streamNodes = rounded
+	p.reports.blocks, p.reports.embstrGuess, p.reports.lzfDataOnly, p.reports.slotLinks = rounded, false, false, 16
 }
 
 func redis72(p *profile) {
@@ -101,7 +102,7 @@ func redis80(p *profile) {
 
 func redis82(p *profile) {
 	p.sds8, p.sds16 = 1<<8-4, 1<<16-6
-	p.names, p.embed, p.sharesInts = nameInObject, embedRule{limit: 64, countsTTL: true}, false
+	p.names, p.embed, p.sharesInts = nameInObject, embedRule{limit: 64, countsTTL: true, guessesName: true}, false
 	p.keyspace.use.keysOnly = true
 	p.streams.header, p.streams.group, p.streams.pending, p.streams.groupRefs = 112, 40, 32, true
 }
@@ -112,7 +113,7 @@ func redis84(p *profile) {
 	p.zset.list = 40
 	p.streams.tree, p.streams.group, p.streams.pending = 32, 48, 32
 	p.reports.shortStrings, p.reports.blocks, p.reports.streamNodes = requested, requested, requested
-	p.reports.streams = countedTrees
+	p.reports.streams, p.reports.counters = countedTrees, true
 }
 
 func redis86(p *profile) {
@@ -123,14 +124,14 @@ func redis86(p *profile) {
 	p.hash.merged, p.hash.sizesForAll, p.hash.ttlBytes, p.hash.ttlMeta = true, true, 16, 24
 	p.zset.head, p.zset.node, p.zset.memberInNode = 16+32*skiplistLevel, 16, true
 	p.streams.header, p.streams.group, p.streams.pending = 160, 56, 64
-	p.reports.mergedPairs = requested
+	p.reports.mergedFields = requested
 }
 
 func redis88(p *profile) {
 	p.redisRDB = 14
 	p.keyspace.keysMeta = 40
 	p.streams.group = 64
-	p.arrays = true
+	p.arrays, p.reports.producerNames = true, true
 }
 
 func redis810(p *profile) {

@@ -98,7 +98,7 @@ func (s *Server) With(options Options) (*Server, error) {
 	if options.Allocator != "" {
 		spec.Allocator = strings.ToLower(options.Allocator)
 	}
-	spec.Loaded = spec.Loaded || options.Target != "" || len(options.Settings) > 0
+	spec.Loaded = spec.Loaded || options.Target != "" || options.Settings != nil
 	config := s.config
 	if err := config.apply(options.Settings); err != nil {
 		return nil, err

@@ -8,7 +8,8 @@ import "github.com/rdbcost/rdbcost/keyspace"
 //	         -> tree of names -> [group] -> tree of pending ids -> [pending entry]
 //	                                     -> tree of names -> [consumer] -> tree of its pending ids
 type streamForm struct {
-	nodes *bag
+	// These take the nodes of the trees that MEMORY USAGE measures, and of the others.
+	measured, unmeasured *bag
 	// entries holds the listpacks, pending the ids of the last group or consumer.
 	entries, pending, groupNames, consumerNames, producerNames raxBuilder
 	inConsumer                                                 bool
@@ -30,25 +31,35 @@ const (
 )
 
 func (f *streamForm) reset(out *tally) {
-	if f.nodes == nil {
-		f.nodes = &bag{price: (*tally).treeNodes, overflow: out}
+	if f.measured == nil {
+		f.measured, f.unmeasured = treeNodes(out, rounded), treeNodes(out, omitted)
 	}
-	f.nodes.clear()
+	f.measured.clear()
+	f.unmeasured.clear()
 	for _, tree := range [...]*raxBuilder{&f.pending, &f.groupNames, &f.consumerNames, &f.producerNames} {
 		tree.path = tree.path[:0]
 	}
-	f.entries.start(f.nodes)
+	f.entries.start(f.nodesIf(out.reports.streams >= countedTrees))
 	f.refs.reset()
 	f.producers, f.producerIDs, f.packing, f.packed = 0, 0, packer{}, 0
 }
 
-func (t *tally) treeNodes(count, pointers int64) {
-	c := omitted
-	if t.reports.streams >= countedTrees {
-		c = rounded
-	}
-	t.add("radix tree nodes", Structure, count, pointers*pointer, c)
+func treeNodes(out *tally, c charge) *bag {
+	return &bag{overflow: out, price: func(t *tally, count, pointers int64) {
+		t.add("radix tree nodes", Structure, count, pointers*pointer, c)
+	}}
 }
+
+func (f *streamForm) nodesIf(measured bool) *bag {
+	if measured {
+		return f.measured
+	}
+	return f.unmeasured
+}
+
+// idNodes is the bag for a tree of ids, and otherNodes for any other.
+func (s *shape) idNodes() *bag    { return s.stream.entries.nodes }
+func (s *shape) otherNodes() *bag { return s.stream.nodesIf(s.reports.streams == countedTrees) }
 
 // endTree books a tree's header. Its nodes are in the bag.
 func (s *shape) endTree(tree *raxBuilder, holdsIDs bool) {
@@ -56,7 +67,7 @@ func (s *shape) endTree(tree *raxBuilder, holdsIDs bool) {
 		return
 	}
 	tree.end()
-	if s.reports.streams >= countedTrees {
+	if tree.nodes == s.stream.measured {
 		s.out.add("radix tree headers", Structure, 1, s.streams.tree, rounded)
 		return
 	}
@@ -112,11 +123,11 @@ func (s *shape) Group(name []byte) {
 	f := &s.stream
 	s.endGroup()
 	if !f.groupNames.open() {
-		f.groupNames.start(f.nodes)
+		f.groupNames.start(s.otherNodes())
 	}
 	f.groupNames.addName(name)
-	f.consumerNames.start(f.nodes)
-	f.pending.start(f.nodes)
+	f.consumerNames.start(s.otherNodes())
+	f.pending.start(s.idNodes())
 	f.inConsumer = false
 	s.out.add("consumer groups", Structure, 1, s.streams.group, s.structCharge())
 }
@@ -134,7 +145,7 @@ func (s *shape) Consumer(name []byte) {
 	}
 	s.endTree(&f.pending, true)
 	f.consumerNames.addName(name)
-	f.pending.start(f.nodes)
+	f.pending.start(s.idNodes())
 	f.inConsumer = true
 	s.out.add("consumers", Structure, 1, s.streams.consumer, s.structCharge())
 	if length := int64(len(name)); s.reports.streams == countedTrees {
@@ -169,7 +180,7 @@ func (s *shape) Producer(name []byte) {
 	f := &s.stream
 	s.endProducer()
 	if f.producers++; f.producers == 1 {
-		f.producerNames.start(f.nodes)
+		f.producerNames.start(f.nodesIf(s.reports.producerNames))
 	}
 	f.producerNames.addName(name)
 	s.skipping = false
@@ -221,5 +232,6 @@ func (s *shape) finishStream() {
 			s.bookGroupRefs()
 		}
 	}
-	f.nodes.book(t)
+	f.measured.book(t)
+	f.unmeasured.book(t)
 }

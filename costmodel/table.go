@@ -131,18 +131,22 @@ func (l *tableLayout) extras(n, buckets int64) float64 {
 		b := float64(buckets)
 		return max(float64(n)-b*(1-missed(float64(n), 1/b)), 0)
 	}
-	if n <= bucketSlots {
-		return 0
+	if n <= bucketSlots || buckets == 1 {
+		return overflowOf(n)
 	}
-	// The entries in a bucket are binomial, and each link gives up one of seven slots.
+	// The entries in a bucket are binomial.
 	share, sum := 1/float64(buckets), 0.0
 	chance := missed(float64(n), share)
 	for count := int64(1); count <= min(n, 48); count++ {
 		chance *= float64(n-count+1) / float64(count) * share / (1 - share)
-		sum += chance * float64(max(count-2, 0)/(bucketSlots-1))
+		sum += chance * overflowOf(count)
 	}
 	return sum * float64(buckets)
 }
+
+// overflowOf is the further buckets that one with count entries links to. Each
+// link takes one of the seven slots.
+func overflowOf(count int64) float64 { return float64(max(count-2, 0) / (bucketSlots - 1)) }
 
 // extrasNow is extras for a table that may be part of the way through a move.
 func (t *table) extrasNow(unfinished float64) float64 {
@@ -156,15 +160,16 @@ func (t *table) extrasNow(unfinished float64) float64 {
 	}
 	left := unfinished * max(1-t.steps()/work, 0)
 	apart := t.extras(t.oldEntries, t.old) + t.extras(t.entries-t.oldEntries, t.size)
-	if t.buckets {
-		// A new entry goes to the old array while its bucket there has not moved.
-		apart = t.extras(t.entries, t.old)
-	}
 	return left*apart + (1-left)*settled
 }
 
 // hashTable books a collection's table, without the elements.
 func (t *tally) hashTable(tab table, use tableUse) {
+	t.buckets(tab, use)
+	t.entries(tab, use)
+}
+
+func (t *tally) buckets(tab table, use tableUse) {
 	header := charge(tab.header)
 	if tab.buckets {
 		header += charge(use.meta)
@@ -173,17 +178,20 @@ func (t *tally) hashTable(tab table, use tableUse) {
 	t.add("buckets", Structure, 1, tab.arraySize(tab.size), requested)
 	unfinished := tab.unfinished()
 	t.chance("old buckets, not yet freed", unfinished, 1, tab.arraySize(tab.old))
+	if tab.buckets {
+		t.chance("overflow buckets", tab.extrasNow(unfinished), math.Inf(1), bucketSize)
+	}
+}
 
+func (t *tally) entries(tab table, use tableUse) {
 	switch {
 	case tab.buckets:
-		overflow := tab.extrasNow(unfinished)
-		t.chance("overflow buckets", overflow, math.Inf(1), bucketSize)
 	case !use.keysOnly:
 		t.add("table entries", Structure, tab.entries, dictEntry, requested)
 	case t.reports.realEntries:
-		t.chance("table entries", tab.extrasNow(unfinished), math.Inf(1), keyOnlyEntry)
+		t.chance("table entries", tab.extrasNow(tab.unfinished()), math.Inf(1), keyOnlyEntry)
 	default:
-		t.expect("table entries", Structure, tab.extrasNow(unfinished), keyOnlyEntry, omitted)
+		t.expect("table entries", Structure, tab.extrasNow(tab.unfinished()), keyOnlyEntry, omitted)
 		t.overcharge("table entries", tab.entries*dictEntry)
 	}
 }

@@ -84,6 +84,32 @@ func (t *tally) overcharge(label string, bytes int64) {
 	}
 }
 
+// extrapolate books more of what was booked since before, to make it scale times as much.
+func (t *tally) extrapolate(label string, part Part, before *sums, scale float64) {
+	if scale == 1 {
+		return
+	}
+	held, usage := times(scale-1, t.parts.Total()-before.parts.Total()), times(scale-1, t.usage-before.usage)
+	t.parts[part] += held
+	t.usage += usage
+	if t.trace != nil {
+		t.note(Allocation{label + ", extrapolated", 1, held, held, held, usage})
+	}
+}
+
+// averaged books the byte that MEMORY USAGE can lose on a collection. Even with
+// every element sampled it adds their mean size times their count to the fixed
+// part, in floating point, and drops the fraction.
+func (t *tally) averaged(fixed, elements, count int64) {
+	if t.reports.counters || count == 0 {
+		return
+	}
+	product := float64(float64(elements) / float64(count) * float64(count)) // the conversion prevents a fused multiply-add
+	if lost := fixed + elements - int64(float64(fixed)+product); lost != 0 {
+		t.overcharge("floating-point arithmetic", -lost)
+	}
+}
+
 // move says that some bytes already booked are of another part.
 func (t *tally) move(from, to Part, bytes int64) {
 	t.parts[from] -= bytes
@@ -122,6 +148,15 @@ func (p *profile) sdsSize(length int64) int64 {
 		return 5 + length + 1
 	}
 	return 9 + length + 1
+}
+
+// inlineSize is sdsSize for a string inside another allocation. It cannot be
+// appended to, so that an empty one has the 1-byte header too.
+func (p *profile) inlineSize(length int64) int64 {
+	if length == 0 {
+		return 1 + 1
+	}
+	return p.sdsSize(length)
 }
 
 func isShort(length int64) bool { return uint64(length-1) < 31 }
