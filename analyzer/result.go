@@ -45,6 +45,7 @@ type Result struct {
 	Tree         []Prefix      `json:"tree,omitzero"`
 	BigKeys      []BigKey      `json:"big_keys"`
 	MostElements []BigKey      `json:"most_elements"`
+	KeySizes     []SizeRow     `json:"key_sizes"`
 
 	Fleet         Fleet         `json:"fleet"`
 	Fragmentation Fragmentation `json:"fragmentation"`
@@ -108,6 +109,12 @@ type DatabaseRow struct {
 	Label string `json:"label,omitempty"`
 	Sum
 	Expiring Sum `json:"expiring"`
+}
+
+// SizeRow counts the keys that are smaller than Below, and too large for the row before.
+type SizeRow struct {
+	Below int64 `json:"below_bytes"`
+	Keys  int64 `json:"keys"`
 }
 
 // Family is the keys that share a pattern, or a bracketed row.

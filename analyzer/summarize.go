@@ -44,6 +44,7 @@ func Summarize(state *State, view View) (*Result, error) {
 	if view.Tree {
 		r.Tree = s.tree()
 	}
+	r.KeySizes = s.keySizes()
 	r.BigKeys, _ = cut(state.Biggest, view.Top)
 	r.MostElements, _ = cut(state.MostElements, view.Top)
 	r.Fleet, r.Fragmentation = s.fleet(), s.fragmentation(r)
@@ -179,6 +180,18 @@ func (s *summary) databases() []DatabaseRow {
 	}
 	settle(rows, s.keys(), (*DatabaseRow).sum)
 	return withTables(s, rows, func(bytes int64) DatabaseRow { return DatabaseRow{Label: TablesRow, Sum: Sum{Bytes: bytes}} })
+}
+
+// keySizes steps up fourfold from 64 bytes.
+func (s *summary) keySizes() []SizeRow {
+	rows := []SizeRow{{Below: 64}}
+	for size, keys := range s.whole.Sizes.All() {
+		for below := rows[len(rows)-1].Below; size >= below && below < 1<<60; below *= 4 {
+			rows = append(rows, SizeRow{Below: below * 4})
+		}
+		rows[len(rows)-1].Keys += scaled(keys, s.weight)
+	}
+	return rows
 }
 
 func (s *summary) tree() []Prefix {

@@ -21,7 +21,7 @@ type analysisFlags struct {
 
 func (f *analysisFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.Uint32Var(&f.top, "top", 10, "show this many `rows` of each ranking; 0 for all that are tracked")
+	flags.Uint32Var(&f.top, "top", 10, "show this many `rows` of each ranking; 0 for all that are tracked; 200 in HTML")
 	flags.StringArrayVar(&f.settings.Families, "family", nil, "make one family of the keys that match this `glob`; repeatable, the first match wins")
 	f.redact.register(cmd)
 	f.filters.register(cmd)
@@ -41,6 +41,9 @@ func (f *analysisFlags) analyze(args []string, output *outputFlags, otherInputs 
 		return nil, err
 	}
 	defer sources.close()
+	if output.format == formatHTML && !output.cmd.Flags().Changed("top") {
+		f.top = analyzer.SavedBigKeys // a page can scroll and search
+	}
 	if err := f.info.apply(sources); err != nil {
 		return nil, err
 	}

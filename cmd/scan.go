@@ -44,13 +44,17 @@ func (c *scanCommand) run(args []string) error {
 	}
 	c.analysis.redact.states(state)
 	c.view.Top = int(c.analysis.top)
+	c.view.Tree = c.view.Tree || c.output.format == formatHTML
 	result, err := analyzer.Summarize(state, c.view)
 	if err != nil {
 		return err
 	}
-	if c.output.format == formatJSON {
+	switch c.output.format {
+	case formatJSON:
 		err = c.output.write(func(w io.Writer) error { return report.WriteSaved(w, result) })
-	} else {
+	case formatHTML:
+		err = writeReport(&c.output, result, report.ScanPage)
+	default:
 		err = writeReport(&c.output, result, report.Scan)
 	}
 	if err != nil {
