@@ -17,7 +17,7 @@ type collector struct {
 	dropped   int64
 	databases []Database // a new one for each run of keys in one database
 	slots     *Slots
-	tags      Tags
+	spread    spread
 	index     *families.Index[Tally, *Tally]
 
 	biggest, mostElements ranking
@@ -92,9 +92,7 @@ func (c *collector) inspectIfBig(r *keyspace.Record) {
 // count does what is done for every key, whatever the filter.
 func (c *collector) count(r *keyspace.Record, cost *costmodel.Cost) *Database {
 	number, tag := keyspace.SlotAndTag(r.Name)
-	if tag != nil {
-		c.tags.add(tag, number, cost.Bytes)
-	}
+	c.spread.add(r, cost, number, tag)
 	db, slot := c.database(r.DB), &c.slots[number]
 	db.Keys++
 	slot.Add(Sum{1, cost.Bytes})
@@ -121,7 +119,7 @@ func (c *collector) finish(shard *Shard, state *State) {
 	shard.Databases = mergeDatabases(append(shard.Databases, c.databases...))
 	shard.SizeClasses = shard.SizeClasses.Merge(c.meter.SizeClasses())
 	state.absorb(&State{
-		Slots: c.slots, Tags: c.tags, Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys,
+		Slots: c.slots, Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys,
 		Savings: c.savings.State(), Findings: c.findings.State(),
 	})
 }

@@ -40,6 +40,7 @@ func (s *State) redact(hasher *redact.Hasher, censor *families.Censor) {
 			ranking[i].Key = hide(ranking[i].Key)
 		}
 	}
+	s.redactSpread(func(tag []byte) []byte { return []byte(hasher.Word(string(tag))) })
 	for i := range s.Shards {
 		if s.Shards[i].Damage != "" {
 			s.Shards[i].Damage = s.Shards[i].Origin.Label + " is damaged" // the cause names a key

@@ -99,9 +99,12 @@ func (s *scanner) scan(ctx context.Context, open Opener) (*State, error) {
 	shard.Origin = source.Origin()
 
 	state := newState(s.Settings)
+	var spreads []*spread
 	for _, c := range collectors {
 		c.finish(&shard, state)
+		spreads = append(spreads, &c.spread)
 	}
+	recordSpread(spreads, &shard, state)
 	for i := range state.Slots {
 		shard.All.Add(state.Slots[i].Sum)
 	}

@@ -17,6 +17,7 @@ type analysisFlags struct {
 	redact       redactFlag
 	top          uint32
 	allowPartial bool
+	allowOverlap bool
 }
 
 func (f *analysisFlags) register(cmd *cobra.Command) {
@@ -28,6 +29,7 @@ func (f *analysisFlags) register(cmd *cobra.Command) {
 	f.info.register(cmd)
 	f.sourceFlags.register(cmd)
 	flags.BoolVar(&f.allowPartial, "allow-partial", false, "report what comes before the damage in a dump, with exit code 4")
+	flags.BoolVar(&f.allowOverlap, "allow-overlap", false, "add up sources even if they seem to hold the same keys")
 }
 
 // analyze scans the sources and merges them with any saved reports among them.
@@ -73,6 +75,9 @@ func (f *analysisFlags) analyze(args []string, output *outputFlags, otherInputs 
 		if err := states[0].Merge(state); err != nil {
 			return nil, err
 		}
+	}
+	if f.allowOverlap {
+		return states[0], nil
 	}
 	return states[0], states[0].CheckDistinct()
 }

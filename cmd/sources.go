@@ -63,7 +63,7 @@ func (f *sourceFlags) open(args []string, output *outputFlags, otherInputs ...st
 	if s.pricing, err = f.pricing.options(); err != nil {
 		return nil, err
 	}
-	paths := slices.Concat(otherInputs, f.pricing.files)
+	paths := slices.Concat(otherInputs, f.pricing.files, f.live.files())
 	for _, in := range inputs {
 		paths = append(paths, in.arg)
 	}
