@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ func Check(verdict *budget.Verdict) Document {
 	facts.Add("Priced for", "{}", Text(strings.Join(verdict.PricedFor, "; ")))
 	facts.Add("Total", "{} in {}", Bytes(verdict.Total.Bytes), Text(Plural(verdict.Total.Keys, "key", "keys")))
 	doc.Add("summary", "", facts)
-	if list := breaches(verdict); len(list) > 0 {
+	var list List
+	for rule, check := range brokenLimits(verdict) {
+		list = append(list, breach(rule, check))
+	}
+	if len(list) > 0 {
 		doc.Add("breaches", "Broken limits", list)
 	}
 	blocks := []Block{limitTable(verdict)}
@@ -56,6 +61,16 @@ func CheckSummary(verdict *budget.Verdict) string {
 	return summary
 }
 
+// CheckLog is the summary and one line for each broken limit, for a job's log.
+func CheckLog(verdict *budget.Verdict) string {
+	lines := []string{CheckSummary(verdict)}
+	for rule, check := range brokenLimits(verdict) {
+		item := breach(rule, check)
+		lines = append(lines, Printable(strings.TrimSpace(item.Tag+" "+item.Text.String()+" "+rule.Message)))
+	}
+	return strings.Join(lines, "\n")
+}
+
 func countLimits(verdict *budget.Verdict) map[budget.Status]int64 {
 	counts := map[budget.Status]int64{}
 	for _, rule := range verdict.Rules {
@@ -74,17 +89,19 @@ func someOf(labels []string) string {
 	return strings.Join(labels, ", ")
 }
 
-func breaches(verdict *budget.Verdict) (list List) {
-	for _, status := range []budget.Status{budget.Fail, budget.Warn} {
-		for _, rule := range verdict.Rules {
-			for _, check := range rule.Checks {
-				if check.Status == status {
-					list = append(list, breach(rule, check))
+// brokenLimits yields the failures, and then the warnings.
+func brokenLimits(verdict *budget.Verdict) iter.Seq2[budget.RuleVerdict, budget.Check] {
+	return func(yield func(budget.RuleVerdict, budget.Check) bool) {
+		for _, status := range []budget.Status{budget.Fail, budget.Warn} {
+			for _, rule := range verdict.Rules {
+				for _, check := range rule.Checks {
+					if check.Status == status && !yield(rule, check) {
+						return
+					}
 				}
 			}
 		}
 	}
-	return list
 }
 
 func breach(rule budget.RuleVerdict, check budget.Check) Item {
@@ -123,7 +140,8 @@ func describeBreach(rule budget.RuleVerdict, check budget.Check) Line {
 	case budget.Encodings:
 		return Say("{} not encoded as {}, out of {}.", keys("is", "are"), Text(encodingWords(check)), Count(rule.Keys))
 	}
-	return Say("no key matches {}. Check the source and the rule; if this is expected, set {} in the budget.", Name(rule.Scope), Name("allow_empty: true"))
+	return Say("no key matches {}. Check the source and the rule; if this is expected, set {} (or {}).",
+		Name(rule.Scope), Name("allow_empty: true"), Name("--allow-empty"))
 }
 
 func encodingWords(check budget.Check) string {
@@ -144,9 +162,10 @@ func offenderTable(check budget.Check) Table {
 	case budget.MaxTotalBytes, budget.MaxKeys, budget.MaxGrowth:
 		heading = "Largest keys"
 	}
-	table := Table{Columns: []Column{{Title: heading}, {Title: "DB", Priority: 3}, {Title: "Type", Priority: 2}, {Title: "Encoding", Priority: 1}, {Title: measure}}}
+	table := Table{Columns: []Column{{Title: heading}, {Title: "DB"}, {Title: "Type", Priority: 2}, {Title: "Encoding", Priority: 1}, {Title: measure}}}
+	severalDBs := slices.ContainsFunc(check.Offenders, func(key budget.Offender) bool { return key.DB != 0 })
 	for _, key := range check.Offenders {
-		table.Add(Name(key.Key), Count(int64(key.DB)), Text(key.Type.String()), Text(key.Encoding.String()), cell(key.Value))
+		table.Add(Name(key.Key), cellIf(severalDBs, Count(int64(key.DB))), Text(key.Type.String()), Text(key.Encoding.String()), cell(key.Value))
 	}
 	if others := check.KeysOver - int64(len(check.Offenders)); others > 0 {
 		table.Add(Text("["+Plural(others, "other", "others")+"]").In(Muted), Cell{}, Cell{}, Cell{}, Cell{})
@@ -154,10 +173,18 @@ func offenderTable(check budget.Check) Table {
 	return table
 }
 
+// cellIf is blank unless shown. A column of blanks is left out.
+func cellIf(shown bool, cell Cell) Cell {
+	if !shown {
+		return Cell{}
+	}
+	return cell
+}
+
 func limitTable(verdict *budget.Verdict) Table {
 	table := Table{Columns: []Column{
 		{Title: "Status"}, {Title: "Rule"}, {Title: "Keys", Priority: 2}, {Title: "Limit"},
-		{Title: "Actual"}, {Title: "Allowed"}, {Title: "Headroom", Priority: 1},
+		{Title: "Actual"}, {Title: "Allowed"}, {Title: "Headroom"},
 	}}
 	for _, rule := range verdict.Rules {
 		for _, check := range rule.Checks {
@@ -184,7 +211,7 @@ func limitFigures(check budget.Check) (actual, allowed, headroom Cell) {
 		actual.Text, allowed.Text = FormatCount(check.Actual)+" B", FormatCount(check.Allowed)+" B"
 	}
 	if slices.Contains([]budget.Limit{budget.RequireTTL, budget.Encodings}, check.Limit) {
-		actual.Text = Plural(check.Actual, "offender", "offenders")
+		actual.Text = Plural(check.Actual, "key", "keys")
 	}
 	if before := check.Baseline; before != nil && before.Bytes > 0 {
 		actual, allowed = withShare(actual.Signed(), before.Bytes), withShare(allowed.Signed(), before.Bytes)

@@ -62,14 +62,23 @@ func (s *Scope) fingerprint() string {
 	return hex.EncodeToString(hash.Sum(nil)[:8])
 }
 
+// ErrSavedReport is ParseBaseline's answer to a file for Budget.BaselineFromReport.
+var ErrSavedReport = errors.New("this is a saved report")
+
 // ParseBaseline reads a baseline file.
-func ParseBaseline(file []byte) (*Baseline, error) {
-	text, err := textfile.Decode(file)
+func ParseBaseline(content []byte) (*Baseline, error) {
+	text, err := textfile.Decode(content)
 	if err != nil {
 		return nil, err
 	}
-	var baseline Baseline
-	switch err := json.Unmarshal(text, &baseline); {
+	var file struct {
+		Baseline
+		State *struct{}
+	}
+	baseline := &file.Baseline
+	switch err := json.Unmarshal(text, &file); {
+	case file.State != nil:
+		return nil, ErrSavedReport
 	case baseline.Schema > Schema:
 		return nil, fmt.Errorf("it has schema %d, and this rdbcost reads up to %d: upgrade rdbcost", baseline.Schema, Schema)
 	case err != nil:
@@ -77,7 +86,7 @@ func ParseBaseline(file []byte) (*Baseline, error) {
 	case baseline.Kind != baselineKind || baseline.Schema < 1:
 		return nil, errors.New("not a baseline: check --write-baseline writes one")
 	}
-	return &baseline, baseline.validate()
+	return baseline, baseline.validate()
 }
 
 // UnmarshalJSON marks a figure that is left out as -1, which validate refuses.
@@ -107,19 +116,22 @@ func (b *Baseline) find(rule *Rule) *BaselineRule {
 	return b.byScope[rule.fingerprint()]
 }
 
+const renew = "write a new one with --write-baseline and no --baseline"
+
 // Fits reports why the baseline cannot judge a budget's growth, if it cannot.
 // A nil baseline fits.
 func (b *Baseline) Fits(budget Budget, pricedFor []string) error {
-	if b == nil {
-		return nil
-	}
-	const renew = "write a new one with --write-baseline and no --baseline"
-	if !slices.Equal(b.PricedFor, pricedFor) {
+	if b != nil && !slices.Equal(b.PricedFor, pricedFor) {
 		return fmt.Errorf("the baseline was priced for %q, but this run for %q: pass the same --target, --allocator and settings, or %s",
 			strings.Join(b.PricedFor, " and "), strings.Join(pricedFor, " and "), renew)
 	}
+	return b.covers(budget)
+}
+
+// covers is the part of Fits that needs no source.
+func (b *Baseline) covers(budget Budget) error {
 	for _, rule := range budget {
-		if rule.Growth == nil || b.find(&rule) != nil {
+		if b == nil || rule.Growth == nil || b.find(&rule) != nil {
 			continue
 		}
 		if rule.Name != "" && slices.ContainsFunc(b.Rules, func(old BaselineRule) bool { return old.Name == rule.Name }) {

@@ -1,7 +1,7 @@
 // Package budget judges a keyspace against rules: the gate behind rdbcost check.
 //
-// Parse reads a Budget. A Tally for each goroutine takes every key, and Judge
-// turns the tallies into a Verdict, from which a Baseline can be kept.
+// Parse reads a Budget, and Check gives a Verdict, from which a Baseline can be
+// kept. On the way, a Tally for each goroutine takes every key.
 package budget
 
 import (
@@ -66,6 +66,11 @@ func (r *Rule) HasLimit() bool {
 	return len(r.Max) > 0 || r.Growth != nil || r.RequireTTL || len(r.Encodings) > 0
 }
 
+// LimitsGrowth reports whether some rule needs a baseline.
+func (b Budget) LimitsGrowth() bool {
+	return slices.ContainsFunc(b, func(r Rule) bool { return r.Growth != nil })
+}
+
 // Scope picks keys. An empty list leaves none out.
 type Scope struct {
 	Match  []string
@@ -83,7 +88,26 @@ func (s *Scope) Whole() bool {
 func (s *Scope) anyName() bool { return len(s.Match) == 0 || slices.Contains(s.Match, "*") }
 
 func (s *Scope) admits(db int, t keyspace.Type) bool {
-	return (len(s.Types) == 0 || slices.Contains(s.Types, t)) && (len(s.DBs) == 0 || slices.Contains(s.DBs, db))
+	return admits(s.Types, t) && admits(s.DBs, db)
+}
+
+func admits[T comparable](list []T, item T) bool {
+	return len(list) == 0 || slices.Contains(list, item)
+}
+
+func (s *Scope) matchOrAll() []string {
+	if s.anyName() {
+		return []string{"*"}
+	}
+	return s.Match
+}
+
+func compileGlobs(patterns []string) []*keyspace.Glob {
+	globs := make([]*keyspace.Glob, len(patterns))
+	for i, pattern := range patterns {
+		globs[i] = keyspace.CompileGlob(pattern)
+	}
+	return globs
 }
 
 // Describe puts the scope in words: "cart:* except cart:test:*, type hash, db 0".
@@ -104,7 +128,7 @@ func (s *Scope) Describe() string {
 	return text
 }
 
-func words[T keyspace.Type | int](items []T) []string {
+func words[T keyspace.Type | keyspace.Encoding | int](items []T) []string {
 	words := make([]string, len(items))
 	for i, item := range items {
 		words[i] = fmt.Sprint(item)

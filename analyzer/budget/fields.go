@@ -40,8 +40,8 @@ var ruleFields = map[string]fieldReader{
 
 	string(MaxKeyBytes):   maximum(MaxKeyBytes, bytesize.Parse),
 	string(MaxTotalBytes): maximum(MaxTotalBytes, bytesize.Parse),
-	string(MaxElements):   maximum(MaxElements, ParseCount),
-	string(MaxKeys):       maximum(MaxKeys, ParseCount),
+	string(MaxElements):   maximum(MaxElements, parseCount),
+	string(MaxKeys):       maximum(MaxKeys, parseCount),
 	string(MaxNameLength): maximum(MaxNameLength, bytesize.Parse),
 	string(MaxGrowth):     one(parseGrowth, func(r *Rule, growth *Growth) { r.Growth = growth }),
 	string(RequireTTL):    one(parseBool, func(r *Rule, required bool) { r.RequireTTL = required }),
@@ -64,8 +64,16 @@ func many[T any](parse func(string) (T, error), list func(*Rule) *[]T) fieldRead
 }
 
 func maximum(limit Limit, parse func(string) (int64, error)) fieldReader {
-	return one(parse, func(r *Rule, n int64) { r.Max[limit] = n })
+	return one(parse, func(r *Rule, n int64) {
+		if r.Max == nil {
+			r.Max = map[Limit]int64{}
+		}
+		r.Max[limit] = n
+	})
 }
+
+// Set gives the rule a field as a budget file would, or one more item of a list.
+func (r *Rule) Set(field, text string) error { return ruleFields[field].read(r, text) }
 
 func (f field) readInto(rule *Rule) error {
 	reader, values := ruleFields[f.name], []*yaml.Node{f.value}
@@ -130,7 +138,7 @@ func parseEncoding(text string) (e keyspace.Encoding, err error) {
 }
 
 func parseDB(text string) (int, error) {
-	n, err := ParseCount(text)
+	n, err := parseCount(text)
 	if err != nil || n > math.MaxInt32 {
 		return 0, fmt.Errorf("%q is not a database number: write it like 0", text)
 	}
@@ -147,8 +155,8 @@ func lazyRegexp(syntax string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(syntax) })
 }
 
-// ParseCount reads a whole number such as 5000000, 5_000_000, 5,000,000 or 5e6.
-func ParseCount(text string) (int64, error) {
+// parseCount reads a whole number such as 5000000, 5_000_000, 5,000,000 or 5e6.
+func parseCount(text string) (int64, error) {
 	if digits := strings.TrimSpace(text); countSyntax().MatchString(digits) {
 		n, _ := new(big.Rat).SetString(strings.NewReplacer(",", "", "_", "").Replace(digits))
 		if n.IsInt() && n.Num().IsInt64() {

@@ -14,7 +14,7 @@ import (
 	"github.com/rdbcost/rdbcost/internal/textfile"
 )
 
-// MaxFileBytes is the largest budget or baseline file that is read.
+// MaxFileBytes is the largest budget file that is read.
 const MaxFileBytes = 4 << 20
 
 // maxPatternBytes caps all patterns together, which aliases could otherwise
@@ -92,7 +92,6 @@ func (p *parser) readRule(rule *Rule, node *yaml.Node) error {
 	if err != nil {
 		return err
 	}
-	rule.Max = map[Limit]int64{}
 	for _, f := range fields {
 		if err := f.readInto(rule); err != nil {
 			return err

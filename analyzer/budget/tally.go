@@ -79,12 +79,9 @@ func (b Budget) NewTally(offenders int) *Tally {
 	var globs []*keyspace.Glob
 	for i, rule := range b {
 		t.rules[i].broke = map[Limit]*keySet{}
-		match := rule.Match
-		if rule.anyName() {
-			match = []string{"*"}
-		}
-		for n, pattern := range slices.Concat(match, rule.Except) {
-			globs = append(globs, keyspace.CompileGlob(pattern))
+		match := rule.matchOrAll()
+		for n, glob := range compileGlobs(slices.Concat(match, rule.Except)) {
+			globs = append(globs, glob)
 			t.patterns = append(t.patterns, patternUse{rule: i, isExcept: n >= len(match)})
 		}
 	}

@@ -86,6 +86,17 @@ type Check struct {
 // Broken reports whether the limit was passed, at any severity.
 func (c *Check) Broken() bool { return c.Status == Fail || c.Status == Warn }
 
+// RenameOffenders replaces each offender's name, for a report that hides them.
+func (v *Verdict) RenameOffenders(rename func(name []byte) []byte) {
+	for _, rule := range v.Rules {
+		for _, check := range rule.Checks {
+			for i, key := range check.Offenders {
+				check.Offenders[i].Key = keyspace.Escape(rename(keyspace.Unescape(key.Key)))
+			}
+		}
+	}
+}
+
 // Offender is a key behind a broken limit.
 type Offender struct {
 	DB       int               `json:"db"`
