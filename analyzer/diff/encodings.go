@@ -1,0 +1,64 @@
+package diff
+
+import (
+	"slices"
+
+	"github.com/rdbcost/rdbcost/analyzer"
+	"github.com/rdbcost/rdbcost/keyspace"
+)
+
+// encodingShifts finds the collections that went from a compact encoding to a
+// large one, or back, and what that alone cost.
+func (p pair) encodingShifts() (shifts []Shift, cost int64) {
+	for _, t := range []keyspace.Type{keyspace.List, keyspace.Set, keyspace.ZSet, keyspace.Hash} {
+		var compact, large class
+		var compactBefore, compactAfter, largeBefore, largeAfter string
+		compact.before, compactBefore = p.before.stock(t, true)
+		compact.after, compactAfter = p.after.stock(t, true)
+		large.before, largeBefore = p.before.stock(t, false)
+		large.after, largeAfter = p.after.stock(t, false)
+		add := func(from, to string, was, is stock, moved float64) {
+			shift := Shift{
+				Kind: EncodingShift, Family: p.pattern, Type: t.String(), From: from, To: to, Keys: round(moved), Added: round(is.keys - moved),
+				Bytes: round(is.bytes - was.bytes), Data: round(is.payload - was.payload),
+			}
+			shifts, cost = append(shifts, shift), cost+shift.Bytes-shift.Data
+		}
+		if all, moved := flow(compact, large); p.stands(all, large) {
+			was := compact.before.take(all)
+			add(compactBefore, largeAfter, was, largeForm(was, large.after, large.before), moved)
+		} else if all, moved := flow(large, compact); p.stands(all, compact) {
+			is := compact.after.take(all)
+			add(largeBefore, compactAfter, largeForm(is, large.before, large.after), is, moved)
+		}
+	}
+	return shifts, cost
+}
+
+// stock sums up one type's compact or large keys, and names their commonest encoding.
+func (s side) stock(t keyspace.Type, compact bool) (sum stock, encoding string) {
+	kinds := slices.DeleteFunc(slices.Clone(s.read.Kinds), func(k analyzer.KindTally) bool { return k.Type != t || k.Encoding.Compact() != compact })
+	var most int64
+	for _, k := range kinds {
+		sum = stock{sum.keys + float64(k.Keys), sum.bytes + float64(k.Bytes), sum.payload + float64(k.Payload), sum.elements + float64(k.Elements)}
+		if k.Keys > most {
+			most, encoding = k.Keys, k.Encoding.String()
+		}
+	}
+	return sum.times(s.weight), encoding
+}
+
+// largeForm returns the given compact keys as they are among the large keys of
+// one side. The other side shows the keys that are large on both.
+func largeForm(compact, large, other stock) stock {
+	if other.keys == 0 || large.keys <= compact.keys || large.elements == 0 {
+		return large.take(compact.keys)
+	}
+	// Keys that cross a limit are near it. Beyond that, it is the large keys that grew.
+	const nearLimit = 1024
+	elements := large.elements - other.take(large.keys-compact.keys).elements
+	elements = min(max(elements, compact.elements), max(2*compact.elements, nearLimit*compact.keys), large.elements)
+	form := large.times(elements / large.elements)
+	form.keys = compact.keys
+	return form
+}
