@@ -90,7 +90,7 @@ func (c *cursor) refill(n int) {
 	}
 	for len(c.buf) < c.pos+n && c.srcErr == nil {
 		if len(c.buf) == cap(c.buf) {
-			c.buf = append(make([]byte, 0, max(2*cap(c.buf), maxBatchBytes)), c.buf...)
+			c.buf = append(make([]byte, 0, max(min(2*cap(c.buf), c.pos+n+minRead), maxBatchBytes)), c.buf...)
 		}
 		end := min(cap(c.buf), max(c.pos+n, batchBytes+minRead/16, len(c.buf)+minRead))
 		var got int

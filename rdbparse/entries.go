@@ -34,10 +34,11 @@ func headerBytes(format keyspace.Encoding) int {
 func (p *packed) header(format keyspace.Encoding, size int64) int64 {
 	p.format, p.size = format, size
 	if format == keyspace.Zipmap {
-		if pairs := int64(p.byte()); pairs < zipmapBig {
-			return 2 * pairs
+		pairs := int64(p.byte())
+		if pairs >= zipmapBig {
+			return uncounted
 		}
-		return uncounted
+		return p.fitting(2*pairs, 3*pairs)
 	}
 	declared := int64(binary.LittleEndian.Uint32(p.fixed(4)))
 	if format == keyspace.Intset {
@@ -56,8 +57,14 @@ func (p *packed) header(format keyspace.Encoding, size int64) int64 {
 		p.failf("it claims %d bytes and has %d", declared, size)
 	case entries == 0xFFFF:
 		return uncounted
-	case 2*entries > size:
-		p.failf("%d entries do not fit in %d bytes", entries, size)
+	}
+	return p.fitting(entries, 2*entries)
+}
+
+// fitting checks that the least bytes that the entries need fit between the header and the end mark.
+func (p *packed) fitting(entries, least int64) int64 {
+	if p.offset()+least+1 > p.size {
+		p.failf("%d entries do not fit in %d bytes", entries, p.size)
 	}
 	return entries
 }
@@ -136,7 +143,17 @@ func (p *packed) listpackEntry(t *keyspace.Text) []byte {
 	default:
 		p.failf("0x%02x does not start an entry", first)
 	}
-	return p.entryText(t, size, backLengthBytes(header+size))
+	tail := backLengthBytes(header + size)
+	if backLengthBytes(header+size+1) == tail {
+		return p.entryText(t, size, tail)
+	}
+	// Before Redis 8.8 and Valkey 9.1, a size that just fits, such as 16,383, has a zero in front.
+	p.first = append(p.first[:0], p.entryText(t, size, 0)...)
+	if p.byte() != 0 {
+		tail--
+	}
+	p.skip(tail)
+	return p.first
 }
 
 func (p *packed) listpackInt(t *keyspace.Text, n int64) []byte {
@@ -146,13 +163,7 @@ func (p *packed) listpackInt(t *keyspace.Text, n int64) []byte {
 }
 
 // backLengthBytes is the room that an entry's size takes at seven bits a byte.
-// From two bytes on, servers step up one size early.
-func backLengthBytes(size int64) int64 {
-	if size < 1<<7 {
-		return 1
-	}
-	return int64(bits.Len64(uint64(size)+1)+6) / 7
-}
+func backLengthBytes(size int64) int64 { return int64(uint(bits.Len64(uint64(size))+6) / 7) }
 
 // A ziplist entry is the previous entry's size (one byte, or 0xFE and four), then:
 //

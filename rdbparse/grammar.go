@@ -104,7 +104,7 @@ func (g *grammar) addRedis() {
 	l[26] = streamOf(4)
 	l[27] = streamOf(5)
 	l[28] = layout{typ: keyspace.Array, encoding: keyspace.SlicedArray, walk: (*decoder).array}
-	if g.version < firstTemplateVersion {
+	if !g.hasTemplates() {
 		return // Dragonfly uses the next numbers for types of its own
 	}
 	l[30] = layout{typ: keyspace.Hash, encoding: keyspace.TemplateListpack, walk: (*decoder).templateListpack}
@@ -147,6 +147,9 @@ func (l layout) withMinExpiry() layout {
 	l.hasMinExpiry = true
 	return l
 }
+
+// hasTemplates reports whether the dump is from Redis 8.10 or later.
+func (g *grammar) hasTemplates() bool { return !g.valkey && g.version >= firstTemplateVersion }
 
 // isType reports whether b is a type byte that can be read.
 func (g *grammar) isType(b byte) bool { return b < numTypes && g.layouts[b].walk != nil }

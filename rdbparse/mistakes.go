@@ -35,6 +35,8 @@ func identify(start []byte) string {
 		return "it is a zip archive; unpack it, or pipe the dump in: unzip -p ARCHIVE dump.rdb"
 	case has("version https://git-lfs"):
 		return "it is a Git LFS pointer; fetch the real file with `git lfs pull`"
+	case has("sending REPLCONF"), has("SYNC sent to "):
+		return "it starts with the messages of redis-cli; keep standard error out of the pipe, and run docker exec without -t"
 	case has("\xfd7zXZ\x00"):
 		return "it is compressed with xz; pipe it in through xz -dc"
 	case has("BZh"):

@@ -1,7 +1,6 @@
 package rdbparse
 
 import (
-	"encoding/binary"
 	"errors"
 	"math"
 
@@ -41,25 +40,33 @@ func (r *Reader) opcode(op byte, k *key) {
 	d, start := &r.parser, r.parser.offset()-1
 	switch {
 	case op == opExpiryMillis:
-		k.hasExpiry, k.expiresAt = true, int64(d.uint64())
+		const none = -1
+		k.expiresAt = int64(d.uint64())
+		if k.hasExpiry = k.expiresAt != none; !k.hasExpiry {
+			k.expiresAt = 0
+		}
 	case op == opExpirySeconds:
-		k.hasExpiry, k.expiresAt = true, 1000*int64(binary.LittleEndian.Uint32(d.fixed(4)))
+		k.hasExpiry, k.expiresAt = true, 1000*d.signed(4)
 	case op == opIdle:
 		k.hasIdle, k.idle = true, int64(min(d.length(), math.MaxInt64))
 	case op == opFrequency:
 		k.hasFreq, k.freq = true, d.byte()
 	case op == opKeyMetadata && !d.grammar.valkey:
-		for classes := d.count(); classes > 0 && d.err == nil; classes-- {
-			d.skip(4)
-			d.moduleItems()
-		}
-	case op == opNoEvict && !d.grammar.valkey:
+		d.keyMetadata()
+	case op == opNoEvict && d.grammar.hasTemplates():
 	default:
 		r.dumpOpcode(op)
 		return
 	}
 	if d.err == nil {
 		k.bytes += d.offset() - start
+	}
+}
+
+func (c *cursor) keyMetadata() {
+	for classes := c.count(); classes > 0 && c.err == nil; classes-- {
+		c.skip(4)
+		c.moduleItems()
 	}
 }
 
@@ -109,10 +116,12 @@ func (r *Reader) dialectOpcode(op byte) {
 	case op == opCommand && g.valkey:
 		d.fail(errors.New("this is a forkless replication stream, whose commands change the keys before them: " +
 			"take a dump with BGSAVE"))
-	case op == opTemplate && r.started:
-		d.fail(errors.New("a hash template comes after the first key"))
-	case op == opTemplate:
-		d.template()
+	case op == opTemplate && g.hasTemplates():
+		if r.started {
+			d.fail(errors.New("a hash template comes after the first key"))
+		} else {
+			d.template()
+		}
 	case r.origin.Product == keyspace.Dragonfly,
 		firstDragonflyCode <= op && op <= lastDragonflyCode && !r.started && r.origin.Product == "":
 		d.failAt(d.offset()-1, errDragonfly)

@@ -48,8 +48,12 @@ func (r *Reader) aux() {
 		o.ReplicationID = keyspace.Escape(value)
 	case "slot-info", "cluster-asm-task":
 		o.Cluster = true
-	case "aof-preamble", "aof-base":
+	case "aof-preamble":
 		r.isAOF = number != 0
+	case "aof-base":
+		if r.isAOF = number != 0; r.isAOF {
+			o.Notes = []string{"This is the base file of an append-only folder: it lacks every write since the last rewrite."}
+		}
 	}
 }
 

@@ -125,7 +125,8 @@ func (d *decoder) countEntries(s span, format keyspace.Encoding) int64 {
 	if d.err != nil || !d.need(int(s.stored)) {
 		return 0
 	}
-	start, p := d.pos, d.open(s, format)
+	start := d.pos
+	p := d.open(s, format)
 	var entry keyspace.Text
 	for entries = 0; p.err == nil && !p.atEnd(); entries++ {
 		p.next(&entry)

@@ -3,7 +3,6 @@ package rdbparse
 import (
 	"encoding/binary"
 	"errors"
-	"io"
 
 	"github.com/rdbcost/rdbcost/internal/crc64"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -11,7 +10,7 @@ import (
 
 // PayloadDecoder reads the replies of the DUMP command:
 //
-//	<type> <value> <RDB version, 2 bytes> <CRC-64>
+//	[key metadata] <type> <value> <RDB version, 2 bytes> <CRC-64>
 //
 // The zero value is ready to use, by one goroutine at a time.
 type PayloadDecoder struct {
@@ -25,7 +24,7 @@ func (p *PayloadDecoder) Decode(payload []byte, record *keyspace.Record) error {
 	const footerBytes = 2 + 8
 	end := len(payload) - footerBytes
 	if end < 1 {
-		return &FormatError{Offset: int64(len(payload)), Err: io.ErrUnexpectedEOF}
+		return &FormatError{Offset: int64(len(payload)), Err: ErrTruncated}
 	}
 	if stored := binary.LittleEndian.Uint64(payload[end+2:]); stored != 0 && stored != crc64.Checksum(payload[:end+2]) {
 		return &FormatError{Offset: int64(end + 2), Err: ErrChecksum}
@@ -34,11 +33,19 @@ func (p *PayloadDecoder) Decode(payload []byte, record *keyspace.Record) error {
 	if version := int(binary.LittleEndian.Uint16(payload[end:])); d.grammar == nil || d.grammar.version != version {
 		d.grammar = newGrammar(version >= firstValkeyVersion, version)
 	}
-	typeByte := payload[0]
-	if !d.grammar.isType(typeByte) {
-		return &FormatError{Err: d.grammar.unknown(typeByte)}
+	d.cursor = cursor{buf: payload[:end]}
+	typeByte := d.byte()
+	if typeByte == opKeyMetadata && !d.grammar.valkey {
+		d.keyMetadata()
+		typeByte = d.byte()
 	}
-	d.cursor = cursor{buf: payload[:end], pos: 1}
+	if !d.grammar.isType(typeByte) {
+		d.failAt(d.offset()-1, d.grammar.unknown(typeByte))
+	}
+	if d.err != nil {
+		return d.failure(nil)
+	}
+	start := d.pos
 	p.value.record, record.Value, record.String = record, &p.value, keyspace.Text{}
 	p.value.start(d, typeByte)
 	if typeByte == typeString {
@@ -49,6 +56,6 @@ func (p *PayloadDecoder) Decode(payload []byte, record *keyspace.Record) error {
 	if d.pos != end {
 		d.fail(errors.New("more bytes follow the value"))
 	}
-	d.pos = 1
+	d.pos = start
 	return p.value.err()
 }
