@@ -13,7 +13,7 @@ import (
 func TestCorpus(t *testing.T) {
 	folder := os.Getenv("RDBCOST_CORPUS")
 	if folder == "" {
-		return
+		t.Skip("RDBCOST_CORPUS is not set")
 	}
 	table, err := os.Open(filepath.Join(folder, "expected.tsv"))
 	check(t, err)
