@@ -15,6 +15,7 @@ type key struct {
 	expiry, age, usage *redis.IntCmd
 	typ, encoding      *redis.StringCmd
 	dump               *redis.StringCmd
+	whole              wholeText
 	details
 }
 

@@ -186,7 +186,8 @@ func readConfig(ctx context.Context, l *link) (map[string]string, error) {
 
 // errReplaced ends a scan, because a cursor means nothing to another process:
 // it would skip some keys and repeat others.
-var errReplaced = errors.New("the server restarted or was replaced during the scan: run it again")
+var errReplaced = errors.New("another server has begun to answer at this address: scan again after a restart or failover, " +
+	"and name one node in place of a load balancer")
 
 // connect prepares a link for reading keys.
 func (n *node) connect(ctx context.Context, db int) *link {

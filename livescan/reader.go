@@ -30,7 +30,7 @@ const (
 // is fetched whole until a round has shown it to be small:
 //
 //	glance     expiry, age, MEMORY USAGE
-//	  small    DUMP
+//	  small    MGET, and DUMP for whatever is no string
 //	  others   TYPE, OBJECT ENCODING
 //	           length, MEMORY USAGE with more samples
 //	           DUMP, the head of a string, or the first page
@@ -48,6 +48,8 @@ type reader struct {
 	name     []byte
 	// dumps is false on a second try, which may be for a payload of a newer format.
 	dumps bool
+	// singly means that the server takes no MGET of any keys.
+	singly bool
 }
 
 func (r *reader) read(ctx context.Context, names []string) error {
@@ -76,6 +78,9 @@ func (r *reader) readOnce(ctx context.Context, names []string) error {
 	if err := r.round(ctx, r.keys[:len(names)], r.askGlance, r.sortBySize); err != nil {
 		return err
 	}
+	if err := r.round(ctx, r.small, weigh, r.visitStrings); err != nil {
+		return err
+	}
 	if err := r.round(ctx, r.small, r.askDump, r.visit); err != nil {
 		return err
 	}
@@ -91,8 +96,7 @@ func (r *reader) readOnce(ctx context.Context, names []string) error {
 // round asks about each key that has not gone, and passes on those that answer.
 // ask returns the work that it gave the server, which bounds a pipeline.
 func (r *reader) round(ctx context.Context, keys []*key, ask func(context.Context, *key) (work int64), take func(context.Context, []*key) error) error {
-	var asked []*key
-	var ends []int // of each key's commands
+	asked, ends := make([]*key, 0, len(keys)), make([]int, 0, len(keys)) // ends are those of each key's commands
 	var work int64
 	for i, k := range keys {
 		if !k.gone {
@@ -169,6 +173,36 @@ func (r *reader) sortBySize(_ context.Context, keys []*key) error {
 		}
 	}
 	return nil
+}
+
+func weigh(_ context.Context, k *key) (work int64) { return k.record.Reported }
+
+// visitStrings takes the strings among small keys with one MGET, which costs a
+// server far less than compressing each for a DUMP, and passes over other types.
+func (r *reader) visitStrings(ctx context.Context, keys []*key) error {
+	if r.singly || len(keys) == 0 {
+		return nil
+	}
+	args := append(make([]any, 0, 1+len(keys)), "mget")
+	for _, k := range keys {
+		args = append(args, &k.name)
+	}
+	reply := redis.NewSliceCmd(ctx, args...)
+	if err := r.link.send(ctx, reply); err != nil {
+		return err
+	}
+	if r.singly = len(reply.Val()) != len(keys); r.singly {
+		return nil
+	}
+	found := keys[:0]
+	for i, k := range keys {
+		if value, isString := reply.Val()[i].(string); isString {
+			k.whole = append(k.whole[:0], value...)
+			k.record.Value, k.record.String = &k.whole, keyspace.TextOf(k.whole)
+			found = append(found, k)
+		}
+	}
+	return r.visit(ctx, found)
 }
 
 func (r *reader) askDump(_ context.Context, k *key) (work int64) {

@@ -131,7 +131,7 @@ func (p *pass) readDatabase(ctx context.Context, n *node, db int, slots *slotSet
 		workers = unlimitedWorkers
 	}
 	for range workers {
-		r := &reader{pass: p, node: n, link: l, db: db}
+		r := &reader{pass: p, node: n, link: l, db: db, singly: n.inCluster()}
 		group.Go(func() error {
 			for {
 				names, more, err := next(ctx, n.keyRate.trim(n.pacer.nextBatch()))

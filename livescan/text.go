@@ -8,6 +8,15 @@ import (
 	"github.com/rdbcost/rdbcost/keyspace"
 )
 
+// wholeText is the keyspace.Value of a string that has been fetched.
+type wholeText []byte
+
+// Walk implements keyspace.Value.
+func (*wholeText) Walk(keyspace.Sink) error { return nil }
+
+// Head implements keyspace.Value.
+func (t *wholeText) Head(limit int) ([]byte, error) { return (*t)[:min(max(limit, 0), len(*t))], nil }
+
 // prefetchedHead is as much of a string as is fetched before anyone asks.
 const prefetchedHead = 4 << 10
 
