@@ -1,14 +1,17 @@
 package cmd
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rdbcost/rdbcost/internal/testserver"
@@ -64,4 +67,31 @@ var scriptCommands = map[string]func(ts *testscript.TestScript, negated bool, ar
 		t := ts.Value(testKey{}).(testing.TB)
 		ts.Setenv("URL", testserver.Start(t, args[0], args[1], args[2:]...).URL())
 	},
+	// fill COUNT COMMAND ARG... sends a command to $URL so many times, with %d counting from 0.
+	"fill": func(ts *testscript.TestScript, _ bool, args []string) {
+		count, err := strconv.Atoi(args[0])
+		ts.Check(err)
+		client := scriptClient(ts)
+		for i := range count {
+			var command []any
+			for _, arg := range args[1:] {
+				command = append(command, strings.ReplaceAll(arg, "%d", strconv.Itoa(i)))
+			}
+			ts.Check(client.Do(context.Background(), command...).Err())
+		}
+	},
+	// snapshot FILE saves the data at $URL.
+	"snapshot": func(ts *testscript.TestScript, _ bool, args []string) {
+		client := scriptClient(ts)
+		dir := client.ConfigGet(context.Background(), "dir").Val()["dir"]
+		ts.Check((&testserver.Server{Client: client, Dir: dir}).SaveAs(ts.MkAbs(args[0])))
+	},
+}
+
+func scriptClient(ts *testscript.TestScript) *redis.Client {
+	options, err := redis.ParseURL(ts.Getenv("URL"))
+	ts.Check(err)
+	client := redis.NewClient(options)
+	ts.Defer(func() { client.Close() })
+	return client
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -108,7 +109,8 @@ func layCurves(c Curves) *pageCurves {
 
 // pageFrame is a box of a flame graph.
 type pageFrame struct {
-	Name, Detail string
+	// Label and Size show in the box, and Detail on request.
+	Label, Size, Detail string
 	// Width is a fraction of the parent's. Hue is -1 for a row that is no prefix.
 	Width    float64
 	Hue      int
@@ -139,13 +141,14 @@ func frameSizes(sizes []int64, prefixes []analyzer.Prefix) []int64 {
 }
 
 func (l flameLayout) frame(p analyzer.Prefix, parent string, parentBytes int64, hue int) *pageFrame {
-	frame := &pageFrame{Name: clip(parent+p.Text, longestCell), Width: Share(p.Bytes, parentBytes), Hue: hue}
-	frame.Detail = fmt.Sprintf("%s, %s", Bytes(p.Bytes).Text, FormatPercent(Share(p.Bytes, l.total)))
-	if p.Keys > 0 {
-		frame.Detail += ", " + Plural(p.Keys, "key", "keys")
+	name := parent + p.Text
+	if parent = name; p.Bracketed {
+		name, parent, hue = p.Text, "", -1
 	}
-	if parent += p.Text; p.Bracketed {
-		frame.Name, frame.Hue, parent = p.Text, -1, ""
+	frame := &pageFrame{Label: clip(cmp.Or(p.Text, name), longestCell), Size: Bytes(p.Bytes).Text, Width: Share(p.Bytes, parentBytes), Hue: hue}
+	frame.Detail = fmt.Sprintf("%s holds %s, %s", clip(name, longestCell), frame.Size, FormatPercent(Share(p.Bytes, l.total)))
+	if p.Keys > 0 {
+		frame.Detail += ", in " + Plural(p.Keys, "key", "keys")
 	}
 	const hues = 6
 	for i, child := range p.Children {

@@ -47,7 +47,7 @@ function makeZoomable(flame) {
 
   const describe = (event) => {
     const button = event.target.closest("button");
-    if (button) flame.querySelector("figcaption").textContent = button.textContent;
+    if (button) flame.querySelector("figcaption").textContent = button.ariaLabel;
   };
   const focus = (frame) => {
     if (!frame?.offsetParent) return;
