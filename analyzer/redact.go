@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rdbcost/rdbcost/analyzer/families"
 	"github.com/rdbcost/rdbcost/internal/redact"
@@ -18,6 +19,10 @@ func Redact(hasher *redact.Hasher, states ...*State) {
 		patterns = append(patterns, s.Weights()...)
 	}
 	censor := families.NewCensor(patterns, hasher.Word)
+	for _, s := range states {
+		// A filter for one customer leaves that name looking like structure.
+		censor.Suspect(strings.Join(s.Settings.Filter.Match, " ") + " " + s.Settings.Filter.Regex)
+	}
 	for _, s := range states {
 		s.redact(hasher, censor)
 	}

@@ -64,6 +64,13 @@ func NewCensor(patterns []Weighted, hide func(word string) string) *Censor {
 	return c
 }
 
+// Suspect hides the words of a text, however common they are.
+func (c *Censor) Suspect(text string) {
+	for _, word := range c.words.FindAllString(text, -1) {
+		delete(c.shown, word)
+	}
+}
+
 // isCode reports whether a word is known, or as short as v1 or en.
 func isCode(word string) bool { return len(word) <= 2 || IsKnown(word) }
 
