@@ -18,13 +18,14 @@ import (
 )
 
 type checkCommand struct {
-	output      outputFlags
-	sources     sourceFlags
-	limits      limitFlags
-	redact      redactFlag
-	newBaseline string
-	top         uint16
-	init        bool
+	output       outputFlags
+	sources      sourceFlags
+	limits       limitFlags
+	redact       redactFlag
+	newBaseline  string
+	top          uint16
+	init         bool
+	allowOverlap bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -42,8 +43,11 @@ damaged or sampled gets no verdict, and exit code 1.`,
   rdbcost check dump.rdb --budget budget.yaml --write-baseline baseline.json
   rdbcost check redis://localhost --budget budget.yaml --baseline baseline.json -o junit.xml`,
 		Args: someArgs("SOURCE"),
-		RunE: func(_ *cobra.Command, args []string) error {
-			if c.init {
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case cmd.Flags().Changed("sample"):
+				return budget.ErrSampled
+			case c.init:
 				return c.writeStarter(args)
 			}
 			return c.run(args)
@@ -57,6 +61,8 @@ damaged or sampled gets no verdict, and exit code 1.`,
 	flags.Uint16Var(&c.top, "top", 5, fmt.Sprintf("name this many `keys` for each broken limit; 0 for %d", analyzer.SavedBigKeys))
 	c.redact.register(cmd)
 	c.sources.register(cmd)
+	cobra.CheckErr(flags.MarkHidden("sample"))
+	flags.BoolVar(&c.allowOverlap, "allow-overlap", false, "add up sources even if they seem to hold the same keys")
 	return cmd
 }
 
@@ -113,7 +119,8 @@ func (c *checkCommand) read(args []string, use func(*sources) error) error {
 func (c *checkCommand) judge(args []string, rules budget.Budget, baseline *budget.Baseline) (verdict *budget.Verdict, err error) {
 	err = c.read(args, func(s *sources) error {
 		verdict, err = rules.Check(c.output.cmd.Context(), budget.Run{
-			Shards: s.shards, Pricing: s.pricing, Baseline: baseline, Offenders: cmp.Or(int(c.top), analyzer.SavedBigKeys),
+			Shards: s.shards, Pricing: s.pricing, Baseline: baseline,
+			Offenders: cmp.Or(int(c.top), analyzer.SavedBigKeys), AllowOverlap: c.allowOverlap,
 		})
 		return err
 	})
@@ -137,7 +144,7 @@ func (c *checkCommand) prepareBaseline(args []string, limits *limits) error {
 	if !limits.fromReport {
 		inputs = slices.DeleteFunc(inputs, func(path string) bool { return path == c.limits.baseline })
 	}
-	taken := slices.Concat(inputs, sources, c.sources.pricing.files, []string{c.output.path})
+	taken := slices.Concat(inputs, sources, c.sources.pricing.files, c.sources.live.files(), []string{c.output.path})
 	target, _ := os.Stat(c.newBaseline)
 	switch {
 	case c.newBaseline == stdinArg:

@@ -65,19 +65,19 @@ func growth(c diff.Change) Cell {
 func (v diffView) summary() []Block {
 	var facts Facts
 	addSide := func(label string, side diff.Side, keys, bytes int64) {
-		where := someOf(side.Sources)
+		line := Say("{}: {} in {}", Text(someOf(side.Sources)), roughly(side.Sampled, Bytes(bytes)), roughly(side.Sampled, Text(Plural(keys, "key", "keys"))))
 		if side.Time != 0 {
-			where += ", " + FormatTime(time.Unix(side.Time, 0))
+			line = append(line, Say(" at {}", Figure(FormatTime(time.Unix(side.Time, 0)), float64(side.Time)))...)
 		}
-		facts.Add(label, "{} in {} keys: {}", roughly(side.Sampled, Bytes(bytes)), roughly(side.Sampled, Count(keys)), Text(where))
+		facts = append(facts, Fact{label, line})
 	}
 	addSide("Old", v.Old, v.Total.Old.Keys, v.Total.Old.Bytes)
 	addSide("New", v.New, v.Total.New.Keys, v.Total.New.Bytes)
 	bytes, keys := roughly(v.Sampled, Bytes(v.Total.Delta.Bytes).Signed()).In(Strong), roughly(v.Sampled, Count(v.Total.Delta.Keys).Signed())
 	if share := growth(v.Total); share.IsFigure() {
-		facts.Add("Change", "{} ({}) and {} keys", bytes, share, keys)
+		facts.Add("Change", "{} ({}), keys {}", bytes, share, keys)
 	} else {
-		facts.Add("Change", "{} and {} keys", bytes, keys)
+		facts.Add("Change", "{}, keys {}", bytes, keys)
 	}
 	if before, after := strings.Join(v.Old.PricedFor, "; "), strings.Join(v.New.PricedFor, "; "); before == after {
 		facts.Add("Priced as", "{}", Text(before))
@@ -118,14 +118,13 @@ func (v diffView) families() []Block {
 	if len(v.Families) == 0 {
 		return nil
 	}
-	table := Table{Columns: []Column{{"Family", 0}, {"Old", 0}, {"New", 0}, {"Change", 0}, {"Growth", 1}, {"Old keys", 3}, {"New keys", 3}, {"Keys", 2}}}
+	table := Table{Columns: []Column{{"Family", 0}, {"Old", 0}, {"New", 0}, {"Change", 0}, {"Growth", 1}, {"Keys", 2}, {"Keys now", 4}, {"No TTL", 3}}}
 	row := func(name Cell, c diff.Change, estimated bool) Row {
-		hasKeys := c.Old.Keys+c.New.Keys > 0
 		return Row{
 			name, roughly(estimated || v.Old.Sampled, Bytes(c.Old.Bytes)), roughly(estimated || v.New.Sampled, Bytes(c.New.Bytes)),
 			roughly(estimated && !v.Sampled, v.signed(Bytes(c.Delta.Bytes))), growth(c),
-			cellIf(hasKeys, roughly(v.Old.Sampled, Count(c.Old.Keys))), cellIf(hasKeys, roughly(v.New.Sampled, Count(c.New.Keys))),
-			v.signed(Count(c.Delta.Keys)),
+			v.signed(Count(c.Delta.Keys)), cellIf(c.Old.Keys+c.New.Keys > 0, roughly(v.New.Sampled, Count(c.New.Keys))),
+			v.signed(Bytes(c.WithoutTTL.Bytes)),
 		}
 	}
 	for _, f := range v.Families {
@@ -203,7 +202,7 @@ func (v diffView) describe(s diff.Shift) Line {
 	case s.Added == 0:
 		return slices.Concat(subject(s.Keys), Say(went), effect)
 	case s.Keys == 0:
-		return slices.Concat(subject(s.Added), Say("came "+came+", beyond the old share"), effect)
+		return slices.Concat(subject(s.Added), Say("came "+came), effect)
 	}
 	return slices.Concat(subject(s.Keys), Say(went+", and {} more came "+came, count(s.Added)), effect)
 }

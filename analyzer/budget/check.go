@@ -19,6 +19,8 @@ type Run struct {
 	Baseline *Baseline
 	// Offenders is how many keys each broken limit names.
 	Offenders int
+	// AllowOverlap adds up shards that seem to hold the same keys.
+	AllowOverlap bool
 }
 
 // Check judges every key of the shards, on all cores. Where it cannot see and
@@ -34,7 +36,7 @@ func (b Budget) Check(ctx context.Context, run Run) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := state.CheckDistinct(); err != nil {
+	if err := state.CheckDistinct(); err != nil && !run.AllowOverlap {
 		return nil, err
 	}
 	if state.Sampled() {
@@ -66,7 +68,8 @@ type workerCount struct {
 }
 
 func (w *workerCount) Take(r *keyspace.Record, cost *costmodel.Cost) error {
-	if r.Value == nil {
+	// No flag makes a server show the inside of a module value and its like.
+	if r.Value == nil && r.Type < keyspace.Module {
 		return fmt.Errorf("%s lets keys be measured but not read, which is too rough for a verdict: pass --touch, or check a dump", w.source)
 	}
 	if cost.Estimated {

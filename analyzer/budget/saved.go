@@ -47,7 +47,7 @@ func flawOf(state *analyzer.State) string {
 	for _, p := range state.Patterns {
 		var modules int64 // which a check would estimate in the same way
 		for _, kind := range p.Tally.Kinds {
-			if kind.Type == keyspace.Module {
+			if kind.Type >= keyspace.Module {
 				modules += kind.Keys
 			}
 		}

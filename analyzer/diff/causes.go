@@ -61,7 +61,10 @@ type Shift struct {
 func (p pair) explain() (row Family, shifts []Shift) {
 	row = Family{
 		Pattern: p.pattern, Estimated: p.before.read.Estimated.Keys+p.after.read.Estimated.Keys > 0,
-		Change: Change{Old: p.before.Sum, New: p.after.Sum, Delta: minus(p.after.Sum, p.before.Sum)},
+		Change: Change{
+			Old: p.before.Sum, New: p.after.Sum, Delta: minus(p.after.Sum, p.before.Sum),
+			WithoutTTL: minus(p.after.withoutTTL(), p.before.withoutTTL()),
+		},
 	}
 	if row.Old.Keys == 0 || row.New.Keys == 0 {
 		row.Causes.Keys = row.Delta.Bytes
@@ -105,22 +108,27 @@ func (s stock) take(keys float64) stock { return s.times(keys / s.keys) }
 type class struct{ before, after stock }
 
 // flow returns how many more keys are in the class to than if the mix had held,
-// and how many of those have left the class from.
-func flow(from, to class) (all, moved float64) {
+// and how many of those have left the class from. Both are 0 where the coming and
+// going of keys, or the luck of a sample, would explain as much.
+func (p pair) flow(from, to class) (all, moved float64) {
 	if from.before.keys == 0 {
 		return 0, 0
 	}
 	growth := (from.after.keys + to.after.keys) / (from.before.keys + to.before.keys)
 	all = math.Round(max(to.after.keys-to.before.keys*max(growth, 1), 0))
+	variance := max(p.before.weight, p.after.weight) * from.before.keys * to.before.keys / (from.before.keys + to.before.keys)
+	if all < 2*math.Sqrt(variance) && from.after.keys > 0 {
+		return 0, 0
+	}
 	return all, math.Round(min(all, max(from.before.keys-from.after.keys, 0)))
 }
 
+func (s side) withoutTTL() analyzer.Sum { return minus(s.read.Sum, s.read.Expiring).Scaled(s.weight) }
+
 func (p pair) ttlShifts() (shifts []Shift) {
 	split := func(s side) (expiring, persistent stock) {
-		of := func(sum analyzer.Sum) stock {
-			return stock{keys: float64(sum.Keys), bytes: float64(sum.Bytes)}.times(s.weight)
-		}
-		return of(s.read.Expiring), of(minus(s.read.Sum, s.read.Expiring))
+		of := func(sum analyzer.Sum) stock { return stock{keys: float64(sum.Keys), bytes: float64(sum.Bytes)} }
+		return of(s.read.Expiring.Scaled(s.weight)), of(s.withoutTTL())
 	}
 	var classes [2]class
 	classes[0].before, classes[1].before = split(p.before)
@@ -128,7 +136,7 @@ func (p pair) ttlShifts() (shifts []Shift) {
 	names := [...]string{Expiring, Persistent}
 	for to := range classes {
 		from := 1 - to
-		if all, moved := flow(classes[from], classes[to]); p.stands(all, classes[to]) {
+		if all, moved := p.flow(classes[from], classes[to]); all > 0 {
 			shifts = append(shifts, Shift{
 				Kind: TTLShift, Family: p.pattern, From: names[from], To: names[to],
 				Keys: round(moved), Added: round(all - moved), Bytes: round(classes[to].after.take(all).bytes),
@@ -136,12 +144,6 @@ func (p pair) ttlShifts() (shifts []Shift) {
 		}
 	}
 	return shifts
-}
-
-// stands reports whether a flow into a class is more than the keys' coming and
-// going, or the luck of a sample, would give: three standard deviations.
-func (p pair) stands(flow float64, to class) bool {
-	return flow > 0 && flow >= 3*math.Sqrt(to.before.keys*max(p.before.weight, p.after.weight))
 }
 
 func round(x float64) int64 { return int64(math.Round(x)) }

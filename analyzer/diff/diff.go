@@ -56,6 +56,8 @@ type Change struct {
 	Old   analyzer.Sum `json:"old"`
 	New   analyzer.Sum `json:"new"`
 	Delta analyzer.Sum `json:"change"`
+	// WithoutTTL is the change in the keys that never expire.
+	WithoutTTL analyzer.Sum `json:"change_without_ttl"`
 	// Causes add up to Delta.Bytes.
 	Causes Causes `json:"causes"`
 }
@@ -64,6 +66,7 @@ func (c *Change) add(other Change) {
 	c.Old.Add(other.Old)
 	c.New.Add(other.New)
 	c.Delta.Add(other.Delta)
+	c.WithoutTTL.Add(other.WithoutTTL)
 	c.Causes.add(other.Causes)
 }
 

@@ -24,10 +24,10 @@ func (p pair) encodingShifts() (shifts []Shift, cost int64) {
 			}
 			shifts, cost = append(shifts, shift), cost+shift.Bytes-shift.Data
 		}
-		if all, moved := flow(compact, large); p.stands(all, large) {
+		if all, moved := p.flow(compact, large); all > 0 {
 			was := compact.before.take(all)
 			add(compactBefore, largeAfter, was, largeForm(was, large.after, large.before), moved)
-		} else if all, moved := flow(large, compact); p.stands(all, compact) {
+		} else if all, moved := p.flow(large, compact); all > 0 {
 			is := compact.after.take(all)
 			add(largeBefore, compactAfter, largeForm(is, large.before, large.after), is, moved)
 		}
