@@ -3,7 +3,6 @@ package findings
 import (
 	"errors"
 
-	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/internal/histogram"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -25,19 +24,6 @@ type Ages struct {
 type ByTTL struct {
 	WithTTL    histogram.Histogram `json:"with_ttl,omitzero"`
 	WithoutTTL histogram.Histogram `json:"without_ttl,omitzero"`
-}
-
-// add counts a key. now is in Unix seconds, or 0.
-func (a *Ages) add(r *keyspace.Record, cost *costmodel.Cost, now int64) {
-	if r.HasExpiry && now != 0 {
-		a.TimeLeft.Add(r.ExpiresAt/1000-now, cost.Bytes)
-	}
-	if r.HasIdle && !cost.SharedValue {
-		a.Idle.of(r).Add(r.Idle, cost.Bytes)
-	}
-	if r.HasFreq && !cost.SharedValue {
-		a.Frequency.of(r).Add(int64(r.Freq), cost.Bytes)
-	}
 }
 
 func (b *ByTTL) of(r *keyspace.Record) *histogram.Histogram {

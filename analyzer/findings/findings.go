@@ -1,56 +1,43 @@
 // Package findings tells what is wrong with a keyspace.
+//
+// While keys pass, a Collector notes the few that show a sign of trouble in the
+// Tally of their pattern, and keeps a State of what concerns all keys. Both
+// merge in any order. Judge then turns them into findings.
 package findings
 
 import (
-	"github.com/rdbcost/rdbcost/costmodel"
-	"github.com/rdbcost/rdbcost/keyspace"
+	"errors"
+	"slices"
 )
 
-// Options shape what is gathered. The zero value is the default.
-type Options struct{}
-
-// Tally is what findings need to know about the keys of one tracked pattern.
-type Tally struct{}
-
-// Merge adds other's keys. It shares no memory with other afterwards.
-func (t *Tally) Merge(other *Tally) {}
-
-// Validate checks a tally that was read from a file.
-func (t *Tally) Validate() error { return nil }
-
-// State is what findings need to know about all keys together.
+// State is what findings need to know about all keys together. It holds no names.
 type State struct {
 	Ages
+	// Horizons sums the keys with a TTL by the time that they have left.
+	Horizons [numHorizons]Sum `json:"horizons,omitzero"`
+	Calendar Calendar         `json:"calendar,omitzero"`
+	// SharedKeys counts the keys whose idle time or LFU counter is not their own.
+	SharedKeys int64 `json:"shared_keys,omitempty"`
+	// Raised names, in order, the limits that some packed key is beyond: its
+	// server had a higher one than was assumed.
+	Raised []string `json:"raised,omitempty"`
 }
 
 // Merge adds other's keys.
-func (s *State) Merge(other *State) { s.Ages.merge(&other.Ages) }
+func (s *State) Merge(other *State) {
+	s.merge(&other.Ages)
+	for i := range s.Horizons {
+		s.Horizons[i].add(other.Horizons[i])
+	}
+	s.Calendar.merge(&other.Calendar)
+	s.SharedKeys += other.SharedKeys
+	s.Raised = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Raised, other.Raised))))
+}
 
 // Validate checks a state that was read from a file.
-func (s *State) Validate() error { return s.Ages.validate() }
-
-// Collector gathers from the keys that one goroutine reads from one shard.
-type Collector struct {
-	now   int64
-	state State
+func (s *State) Validate() error {
+	if slices.ContainsFunc(s.Horizons[:], func(sum Sum) bool { return sum.Keys < 0 || sum.Bytes < 0 }) {
+		return errors.New("the counts of expiring keys are out of range")
+	}
+	return s.validate()
 }
-
-// NewCollector returns a collector for the keys that a meter prices.
-func NewCollector(meter *costmodel.Meter, origin keyspace.Origin, options Options) *Collector {
-	return &Collector{now: origin.Time}
-}
-
-// InspectsFrom is the fewest elements at which the meter must look inside a packed value.
-func (c *Collector) InspectsFrom(t keyspace.Type) int64 { return 1 << 62 }
-
-// Add counts the key that the meter priced last.
-func (c *Collector) Add(t *Tally, r *keyspace.Record, cost *costmodel.Cost) error {
-	c.state.add(r, cost, c.now)
-	return nil
-}
-
-// State returns what has been gathered beside the tallies.
-func (c *Collector) State() State { return c.state }
-
-// Report is the part of a result that tells of findings.
-type Report struct{}
