@@ -18,8 +18,13 @@ func (s *summary) findings(r *Result) findings.Report {
 			Expiring: findings.Sum(f.Expiring), Tally: &f.Findings,
 		})
 	}
+	in.Spread.Bytes = r.Unfiltered.Bytes
 	for i := range s.state.Shards {
-		in.Servers = append(in.Servers, s.serverOf(&s.state.Shards[i]))
+		shard := &s.state.Shards[i]
+		in.Servers, in.Spread.Cluster = append(in.Servers, s.serverOf(shard)), in.Spread.Cluster || shard.Server.Cluster
+	}
+	for _, tag := range s.state.HeavyTags() {
+		in.Spread.Tags = append(in.Spread.Tags, findings.Tag{Name: tag.Name.String(), Slot: tag.Slot, Sum: findings.Sum(tag.Sum), Estimated: tag.Estimated})
 	}
 	return findings.Judge(in)
 }

@@ -111,6 +111,9 @@ func (c *Calendar) spikes(leastKeys int64) (spikes []spike) {
 			continue
 		}
 		excess, usual := c.measure(second)
+		if c.floor == 0 {
+			excess.Keys = drawn // every key was drawn
+		}
 		// With too few draws for its cells, the second only shares them with spikes.
 		if excess.Keys < max(leastKeys, prominence*usual) || drawn < excess.Keys>>c.floor/prominence {
 			continue

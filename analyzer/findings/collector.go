@@ -15,6 +15,7 @@ type Collector struct {
 	levels levels
 	meter  *costmodel.Meter
 	now    int64 // Unix seconds, or 0
+	live   bool
 	// packed holds the limits of each type's listpack.
 	packed [keyspace.NumTypes]bounds
 	intset bounds
@@ -31,7 +32,7 @@ type bounds struct {
 
 // NewCollector returns a collector for the keys that a meter prices.
 func NewCollector(meter *costmodel.Meter, origin keyspace.Origin, options Options) *Collector {
-	c := &Collector{levels: options.levels(), meter: meter, now: origin.Time}
+	c := &Collector{levels: options.levels(), meter: meter, now: origin.Time, live: origin.Live}
 	for t := range c.packed {
 		c.packed[t] = c.boundsOf(costmodel.Limit{}, costmodel.Limit{})
 	}
@@ -97,7 +98,11 @@ func (t *Tally) note(cause Cause, r *keyspace.Record, cost *costmodel.Cost, meas
 
 func (c *Collector) addExpiry(t *Tally, r *keyspace.Record, bytes int64) {
 	second := r.ExpiresAt / 1000
-	left := max(second, 0) - c.now
+	left := second - c.now
+	if c.live {
+		// SCAN drops expired keys, so one that seems so only shows that clocks differ.
+		left, second = max(left, 0), max(second, c.now)
+	}
 	c.state.TimeLeft.Add(left, bytes)
 	c.state.Horizons[horizonOf(left)].add(Sum{1, bytes})
 	if left >= 0 {

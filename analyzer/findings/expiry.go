@@ -66,7 +66,6 @@ func (j *judge) expiredButHeld() {
 	for _, sum := range j.State.Horizons {
 		expiring += sum.Keys
 	}
-	// A live scan meets no such key: SCAN makes the server drop them.
 	held := j.State.Horizons[0]
 	if held.Keys == 0 || held.Keys < j.levels.of(expiredShare, expiring) || !j.notable(held.Bytes) {
 		return
@@ -95,8 +94,8 @@ func (j *judge) spikes() {
 		j.found("expiry-spike", Warning, Evidence{Family: family, Keys: sum.Keys, Bytes: sum.Bytes, At: s.first},
 			say("About {} keys holding {} expire {}, {} after the data was taken ({}).{}", count(sum.Keys), size(sum.Bytes), span,
 				period(max(s.first-j.Time, 0)), amount(time.Unix(s.first, 0).UTC().Format("2006-01-02 15:04:05 UTC")), among),
-			"Their misses will reach the database together: a cache avalanche. Add a random spread, such as 10%, to each TTL.")
-		j.findings[len(j.findings)-1].Estimated = true
+			"Their misses will reach the database together: a cache avalanche. Add a random spread, such as 10%, to each TTL.",
+		).Estimated = true
 	}
 }
 

@@ -17,7 +17,7 @@ type Input struct {
 	Families []Family
 	// These are scaled already.
 	Servers []Server
-	Tags    []Tag
+	Spread  Spread
 }
 
 // Family is the keys that share a pattern.
@@ -78,8 +78,9 @@ func ranked(findings []Finding) []Finding {
 }
 
 // found adds a finding about keys, whose figures are estimates if they were sampled.
-func (j *judge) found(id string, severity Severity, evidence Evidence, message Phrase, remedy string) {
+func (j *judge) found(id string, severity Severity, evidence Evidence, message Phrase, remedy string) *Finding {
 	j.findings = append(j.findings, Finding{id, severity, message, evidence, say(remedy), j.Weight > 1})
+	return &j.findings[len(j.findings)-1]
 }
 
 func (j *judge) scale(n int64) int64 {

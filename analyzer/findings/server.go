@@ -53,29 +53,3 @@ func (j *judge) server(s *Server) {
 			"Give a TTL to what may be lost, or choose an 'allkeys-*' policy if all of it may.")
 	}
 }
-
-// Tag is the keys that share a hash tag.
-type Tag struct {
-	Name string // escaped, without braces
-	Slot int
-	Sum
-	// Total is the memory of the fleet, and Cluster whether that is a cluster.
-	Total   int64
-	Cluster bool
-}
-
-func (j *judge) tags() {
-	for _, t := range j.Tags {
-		if t.Keys < 2 || t.Bytes < max(j.levels.of(tagShare, t.Total), j.levels[minWaste]) {
-			continue
-		}
-		severity, verb := Warning, "puts"
-		if !t.Cluster {
-			severity, verb = Info, "would, in a cluster, put"
-		}
-		j.found("hash-tag-skew", severity, Evidence{Tag: t.Name, Keys: t.Keys, Bytes: t.Bytes},
-			say("The hash tag {} {} {} holding {}, {} of all memory, into slot {}.",
-				literal("{"+t.Name+"}"), words(verb), j.keys(t.Keys), j.size(t.Bytes), share(t.Bytes, t.Total), count(int64(t.Slot))),
-			"No resharding can split a slot. Tag by something finer, such as one user or order, and only keys that a command uses together.")
-	}
-}
