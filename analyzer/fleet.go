@@ -67,7 +67,7 @@ func (s *summary) shardRows() []ShardRow {
 	for i := range rows {
 		shard := &s.state.Shards[i]
 		rows[i] = ShardRow{
-			Label: shard.Origin.Label, Sum: shard.Total(), OverMean: overMean(shard.Total().Bytes, total, len(rows)),
+			Label: shard.Origin.Label, Sum: shard.Total(), OverMean: OverMean(shard.Total().Bytes, total, len(rows)),
 			UsedMemory: shard.Origin.UsedMemory, Slots: shard.Slots.Len(), Time: shard.Origin.Time,
 		}
 	}
@@ -89,7 +89,7 @@ func (s *summary) slotRows() []SlotRow {
 		row := &rows[i]
 		row.Shard = s.state.holder(row.Slot)
 		row.Tag, row.Key = s.state.mostOf(row.Slot)
-		row.OverMean, row.Sum = overMean(row.Bytes, total, inUse), row.Scaled(s.weight)
+		row.OverMean, row.Sum = OverMean(row.Bytes, total, inUse), row.Scaled(s.weight)
 	}
 	return rows
 }
@@ -121,8 +121,8 @@ func (s *State) mostOf(slot int) (tag, key KeyName) {
 	return nil, nil
 }
 
-// overMean is to three decimals, and 1 where there is nothing to share.
-func overMean(part, total int64, parts int) float64 {
+// OverMean is a part over the mean of all parts, to three decimals: 1 of nothing.
+func OverMean(part, total int64, parts int) float64 {
 	if total == 0 {
 		return 1
 	}

@@ -2,6 +2,7 @@ package analyzer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -53,10 +54,10 @@ func (s *State) Overlaps() []Overlap {
 	return overlaps
 }
 
-// Resembles reports whether there is any sign that two shards hold the same keys.
-func (s *Shard) Resembles(other *Shard) bool {
-	sign, _ := overlap(s, other)
-	return sign != ""
+// Duplicates reports whether two shards show themselves to hold the same keys.
+func (s *Shard) Duplicates(other *Shard) bool {
+	_, certain := overlap(s, other)
+	return certain
 }
 
 func overlap(a, b *Shard) (sign string, certain bool) {
@@ -73,6 +74,9 @@ func overlap(a, b *Shard) (sign string, certain bool) {
 	switch {
 	case same(a.Origin.Checksum, b.Origin.Checksum):
 		return "come from the same dump (checksum " + a.Origin.Checksum + ")", true
+	case a.Origin.UsedMemory > 0 && a.Origin.UsedMemory == b.Origin.UsedMemory && a.Origin.Time == b.Origin.Time &&
+		a.All == b.All && slices.Equal(a.Witnesses, b.Witnesses) && l.keys > 0:
+		return "come from the same dump (its time, used memory and keys)", true
 	case same(a.Origin.ReplicationID, b.Origin.ReplicationID):
 		return "have one replication id, as a primary and its replica or two snapshots of one server do", true
 	case slots > mostMigratingSlots:

@@ -22,8 +22,6 @@ type Tag struct {
 // Tags are the heaviest hash tags of each shard, the heaviest first.
 type Tags []Tag
 
-func (t *Tags) add(tag []byte, slot int, bytes int64) {}
-
 func (t *Tags) merge(other *Tags) {
 	byName := func(a, b Tag) int { return cmp.Or(bytes.Compare(a.Name, b.Name), cmp.Compare(a.Slot, b.Slot)) }
 	var merged Tags

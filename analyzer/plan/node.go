@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"cmp"
+	"sort"
+	"strconv"
+
+	"github.com/rdbcost/rdbcost/analyzer"
+	"github.com/rdbcost/rdbcost/costmodel"
+	"github.com/rdbcost/rdbcost/keyspace"
+)
+
+// emptyServer is about what a server holds with no keys.
+const emptyServer = 1 << 20
+
+// node is one shard, real or planned. It grows by the same factors as the fleet.
+type node struct {
+	label  string
+	server *costmodel.Server
+	// bytes are its keys' today.
+	bytes     int64
+	databases []costmodel.Population
+	// slots is how many cluster slots its keys are spread over.
+	slots int
+	// correction is what its tables hold today beyond an even spread of keys.
+	correction int64
+	// overhead is what it holds besides keys and tables. maxMemory may be 0.
+	overhead, maxMemory int64
+	// indivisible means that nearly all of it is one slot.
+	indivisible bool
+}
+
+func (p *planner) todaysNodes() ([]*node, error) {
+	nodes := make([]*node, len(p.state.Shards))
+	for i := range nodes {
+		shard := &p.state.Shards[i]
+		server, err := costmodel.New(shard.Server)
+		if err != nil {
+			return nil, err
+		}
+		n := &node{
+			label: shard.Origin.Label, server: server, bytes: shard.Total().Bytes - shard.Tables, databases: populations(shard),
+			slots: span(shard.Slots), overhead: cmp.Or(p.Overhead, overheadOf(shard)), maxMemory: maxMemoryOf(shard),
+		}
+		n.correction = shard.Tables - n.tables(unchanged)
+		nodes[i] = n
+	}
+	return nodes, nil
+}
+
+func populations(shard *analyzer.Shard) (databases []costmodel.Population) {
+	weight := shard.Weight()
+	for _, db := range shard.Databases {
+		counts := costmodel.Population{Keys: db.Keys, Expires: db.Expires, WithFieldTTLs: db.WithFieldTTLs}
+		databases = append(databases, grown(counts, amount{keys: weight, expires: weight}))
+	}
+	return databases
+}
+
+func grown(p costmodel.Population, factors amount) costmodel.Population {
+	return costmodel.Population{
+		Keys: whole(float64(p.Keys) * factors.keys), Expires: whole(float64(p.Expires) * factors.expires),
+		WithFieldTTLs: whole(float64(p.WithFieldTTLs) * factors.keys),
+	}
+}
+
+// span estimates how many slots a node owns, which a dump does not say: nodes
+// own runs of slots, so it counts the short runs that hold any key.
+func span(inUse *analyzer.SlotSet) (slots int) {
+	const run = 32
+	for slot := 0; slot < keyspace.NumSlots; slot++ {
+		if inUse.Has(slot) {
+			slots, slot = slots+run, slot|(run-1)
+		}
+	}
+	return cmp.Or(slots, keyspace.NumSlots)
+}
+
+// overheadOf is what a server counted beyond the keys, where that can be known.
+func overheadOf(shard *analyzer.Shard) int64 {
+	if gap := shard.Origin.UsedMemory - shard.Total().Bytes; gap > 0 && !shard.Server.Loaded {
+		return gap
+	}
+	return emptyServer
+}
+
+func maxMemoryOf(shard *analyzer.Shard) int64 {
+	bytes, _ := strconv.ParseInt(cmp.Or(shard.Origin.Info["maxmemory"], shard.Origin.Config["maxmemory"]), 10, 64)
+	return min(max(bytes, 0), mostBytes)
+}
+
+// tables prices the node's keyspace tables once they have settled.
+func (n *node) tables(factors amount) int64 {
+	// The model spreads keys over all slots, of which the node has a part.
+	part := 1.0
+	if n.server.HasSlotTables() {
+		part = float64(n.slots) / keyspace.NumSlots
+	}
+	var bytes float64
+	for _, db := range n.databases {
+		bytes += part * float64(n.server.Tables(grown(db, amount{keys: factors.keys / part, expires: factors.expires / part})))
+	}
+	return max(whole(bytes)+n.correction, 0)
+}
+
+// data is the node's keys and tables.
+func (n *node) data(factors amount) int64 {
+	return whole(float64(n.bytes)*factors.bytes) + n.tables(factors)
+}
+
+// step is a day on which a table doubles.
+type step struct {
+	day Days
+	// expiry marks the table of TTLs. old is the array that stays until it is emptied.
+	expiry bool
+	old    int64
+}
+
+// steps lists the doublings up to a day. Tables for each slot double one by
+// one, which no one notices.
+func (n *node) steps(f *forecast, until Days) (steps []step) {
+	if n.server.HasSlotTables() {
+		return nil
+	}
+	oldArrays := func(db costmodel.Population, day Days) [2]int64 {
+		db = grown(db, f.factors(day))
+		return [...]int64{n.server.Doubling(costmodel.Population{Keys: db.Keys}), n.server.Doubling(costmodel.Population{Expires: db.Expires})}
+	}
+	for _, db := range n.databases {
+		for table, last := range oldArrays(db, 0) {
+			// A sum of lines and exponentials turns at most once, to rise.
+			for day := Days(0); oldArrays(db, until)[table] > last; {
+				day = firstDay(day, until, func(day Days) bool { return oldArrays(db, day)[table] > last })
+				last = oldArrays(db, day)[table]
+				steps = append(steps, step{day, table == 1, last})
+			}
+		}
+	}
+	sort.SliceStable(steps, func(a, b int) bool { return steps[a].day < steps[b].day })
+	return steps
+}
+
+// firstDay finds the first whole day after from on which something has come
+// about for good. It returns until if there is none before.
+func firstDay(from, until Days, reached func(Days) bool) Days {
+	return min(from+1+Days(sort.Search(int(until-from), func(i int) bool { return reached(from + 1 + Days(i)) })), until)
+}
+
+// load is what a node's data comes to on some day.
+type load struct {
+	day               Days
+	keys, tables, old int64
+}
+
+func (l load) total() int64 { return l.keys + l.tables + l.old }
+
+func (n *node) load(f *forecast, day Days, old int64) load {
+	factors := f.factors(day)
+	return load{day, whole(float64(n.bytes) * factors.bytes), n.tables(factors), old}
+}
+
+// peak is the highest load after one day and up to another.
+func (n *node) peak(f *forecast, after, until Days) load {
+	peak := n.load(f, until, 0)
+	for _, s := range n.steps(f, until) {
+		if s.day > after {
+			peak = higher(peak, n.load(f, s.day, s.old))
+		}
+	}
+	return peak
+}
+
+// highest is the highest load from today to a day.
+func (n *node) highest(f *forecast, until Days) load {
+	return higher(n.peak(f, 0, until), n.load(f, 0, 0))
+}
+
+func higher(a, b load) load {
+	if b.total() > a.total() {
+		return b
+	}
+	return a
+}
+
+// fills returns the load with which the node first passes a limit, if it does
+// within the lookahead.
+func (n *node) fills(f *forecast, limit int64) (load, bool) {
+	over := func(l load) bool { return l.total()+n.overhead > limit }
+	last := n.load(f, 0, 0)
+	if over(last) {
+		return last, true
+	}
+	last = n.load(f, firstDay(0, Lookahead, func(day Days) bool { return over(n.load(f, day, 0)) }), 0)
+	for _, s := range n.steps(f, last.day) {
+		if l := n.load(f, s.day, s.old); over(l) {
+			return l, true
+		}
+	}
+	return last, over(last)
+}
