@@ -26,8 +26,8 @@ type ShardRow struct {
 	// OverMean is its bytes over those of the mean shard.
 	OverMean   float64 `json:"over_mean"`
 	UsedMemory int64   `json:"used_memory,omitempty"`
-	// Slots counts the cluster slots in which it holds a key.
-	Slots int   `json:"slots_in_use,omitempty"`
+	// Slots counts the cluster slots in which it holds a key, or would.
+	Slots int   `json:"slots_in_use"`
 	Time  int64 `json:"time,omitempty"`
 }
 
@@ -37,7 +37,8 @@ type SlotRow struct {
 	Sum
 	// OverMean is its bytes over those of the mean slot in use.
 	OverMean float64 `json:"over_mean"`
-	Shard    string  `json:"shard,omitempty"`
+	// Shard is given where only one has keys in the slot.
+	Shard string `json:"shard,omitempty"`
 	// Tag or Key holds most of the slot, if any does.
 	Tag KeyName `json:"mostly_tag,omitempty"`
 	Key KeyName `json:"mostly_key,omitempty"`
@@ -87,25 +88,27 @@ func (s *summary) slotRows() []SlotRow {
 	rows, _ = cut(rows, min(cmp.Or(s.Top, mostSlotRows), mostSlotRows))
 	for i := range rows {
 		row := &rows[i]
-		row.Shard = s.state.holder(row.Slot)
-		row.Tag, row.Key = s.state.mostOf(row.Slot)
+		if holders := s.state.Holders(row.Slot); len(holders) == 1 {
+			row.Shard = holders[0]
+		}
+		row.Tag, row.Key = s.state.MostOf(row.Slot)
 		row.OverMean, row.Sum = OverMean(row.Bytes, total, inUse), row.Scaled(s.weight)
 	}
 	return rows
 }
 
-// holder names a cluster node with keys in a slot.
-func (s *State) holder(slot int) string {
+// Holders names the shards that have keys in a slot.
+func (s *State) Holders(slot int) (labels []string) {
 	for i := range s.Shards {
-		if shard := &s.Shards[i]; shard.Origin.Cluster && shard.Slots.Has(slot) {
-			return shard.Origin.Label
+		if s.Shards[i].Slots.Has(slot) {
+			labels = append(labels, s.Shards[i].Origin.Label)
 		}
 	}
-	return ""
+	return labels
 }
 
-// mostOf returns the key or else the tag that holds more than half of a slot.
-func (s *State) mostOf(slot int) (tag, key KeyName) {
+// MostOf returns the key or else the tag that holds more than half of a slot.
+func (s *State) MostOf(slot int) (tag, key KeyName) {
 	half := s.Slots[slot].Bytes / 2
 	for _, k := range s.Biggest {
 		// A redacted name no longer tells its slot.

@@ -22,7 +22,7 @@ type Shard struct {
 	Databases []Database `json:"databases"`
 	// SizeClasses is the allocator's rounding in every key, whatever the filter.
 	SizeClasses costmodel.SizeClasses `json:"size_classes"`
-	// Slots are those that hold a key, in cluster mode. They and Witnesses show
+	// Slots are those that hold a key, or would in a cluster. They and Witnesses show
 	// whether another source holds the same keys.
 	Slots     *SlotSet  `json:"slots,omitempty"`
 	Witnesses Witnesses `json:"witnesses,omitempty"`

@@ -39,9 +39,7 @@ func recordSpread(spreads []*spread, shard *Shard, state *State) {
 	if tags != nil {
 		state.Tags = tags.heaviest(state.Slots)
 	}
-	if shard.Server.Cluster || shard.Origin.Cluster {
-		shard.Slots = state.Slots.InUse()
-	}
+	shard.Slots = state.Slots.InUse()
 }
 
 // redactSpread hides the hash tags, and drops the hashes that a guessed name

@@ -40,7 +40,7 @@ func (v scanView) shards() (blocks []Block) {
 	chart := Histogram{Title: "Memory of each shard"}
 	for _, row := range rows {
 		var slots, used, asOf Cell
-		if row.Slots > 0 {
+		if v.Pricing.Cluster {
 			slots = Count(int64(row.Slots))
 		}
 		if row.UsedMemory > 0 {
@@ -71,16 +71,12 @@ func overlapWarnings(overlaps []analyzer.Overlap) (list List) {
 func (v scanView) slots() Table {
 	table := Table{Columns: []Column{{"Slot", 0}, {"Keys", 0}, {"Memory", 0}, {"Share", 2}, {"Of the mean", 1}, {"Mostly", 0}, {"Shard", 3}}}
 	for _, row := range v.Fleet.Slots {
-		var mostly, shard Cell
-		if row.Tag != nil {
-			mostly = tagName(row.Tag)
-		} else if row.Key != nil {
-			mostly = Name(row.Key.String())
-		}
+		var shard Cell
 		if row.Shard != "" && len(v.Fleet.Shards) > 1 {
 			shard = Name(row.Shard)
 		}
-		table.Add(slotNumber(row.Slot), v.count(row.Keys), v.size(row.Bytes, false), Percent(v.share(row.Bytes)), multiple(row.OverMean), mostly, shard)
+		table.Add(slotNumber(row.Slot), v.count(row.Keys), v.size(row.Bytes, false), Percent(v.share(row.Bytes)),
+			multiple(row.OverMean), mostly(row.Tag, row.Key), shard)
 	}
 	return table
 }
@@ -88,13 +84,21 @@ func (v scanView) slots() Table {
 func (v scanView) tags() Table {
 	table := Table{Columns: []Column{{"Hash tag", 0}, {"Keys", 0}, {"Memory", 0}, {"Share", 0}, {"", 2}, {"Slot", 1}}}
 	for _, tag := range v.Fleet.Tags {
-		keys := Count(tag.Keys)
-		if tag.Estimated {
-			keys = keys.About()
-		}
+		keys := roughly(tag.Estimated, Count(tag.Keys))
 		table.Add(tagName(tag.Name), keys, v.size(tag.Bytes, tag.Estimated), Percent(v.share(tag.Bytes)), Bar(v.share(tag.Bytes)), slotNumber(tag.Slot))
 	}
 	return table
+}
+
+// mostly names the tag or key that holds most of a slot, if any.
+func mostly(tag, key analyzer.KeyName) Cell {
+	switch {
+	case tag != nil:
+		return tagName(tag)
+	case key != nil:
+		return Name(key.String())
+	}
+	return Cell{}
 }
 
 func tagName(tag analyzer.KeyName) Cell { return Name("{" + tag.String() + "}") }

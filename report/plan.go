@@ -31,17 +31,11 @@ type planView struct{ *plan.Plan }
 
 // size is a figure that is marked where it rests on a sample.
 func (v planView) size(bytes int64) Cell {
-	if v.Sampled {
-		return Bytes(bytes).About()
-	}
-	return Bytes(bytes)
+	return roughly(v.Sampled, Bytes(bytes))
 }
 
 func (v planView) count(n int64) Cell {
-	if v.Sampled {
-		return Count(n).About()
-	}
-	return Count(n)
+	return roughly(v.Sampled, Count(n))
 }
 
 func (v planView) grows() bool { return len(v.History) > 0 || v.Assumptions.Growth.Per > 0 }
@@ -129,9 +123,9 @@ func (v planView) addRunsOut(facts *Facts) {
 	if l.RunsOut.Days <= v.Horizon.Days {
 		tone = Warning
 	}
-	line := Say("In {}", Text(roughly(l.RunsOut.Days)).In(tone))
+	line := Say("In {}", Text(timeAhead(l.RunsOut.Days)).In(tone))
 	if l.RunsOut.Date != "" {
-		line = Say("{}, in {}", date(*l.RunsOut).In(tone), Text(roughly(l.RunsOut.Days)))
+		line = Say("{}, in {}", date(*l.RunsOut).In(tone), Text(timeAhead(l.RunsOut.Days)))
 	}
 	if l.AtDoubling {
 		line = append(line, Text(", when a keyspace table has to double"))
@@ -143,11 +137,11 @@ func (v planView) addProvision(facts *Facts) {
 	p := v.Provision
 	line := Say("{} with {} of RAM and maxmemory {}", Text(Plural(int64(p.Shards), "shard", "shards")).In(Strong),
 		v.size(p.NodeRAM).In(Strong), v.size(p.MaxMemory).In(Strong))
-	if p.Nodes > 1 {
-		line = append(line, Text(" a node"))
+	if p.Shards > 1 {
+		line = append(line, Text(" each"))
 	}
 	if v.grows() {
-		line = append(line, Say(", to last {}", Text(FormatDays(v.Assumptions.Horizon)))...)
+		line = append(line, Say(", for {}", Text(FormatDays(v.Assumptions.Horizon)))...)
 	}
 	*facts = append(*facts, Fact{"Provision", line})
 	total := Say("{}", Text(Plural(int64(p.Nodes), "node", "nodes")))
@@ -200,10 +194,7 @@ func (v planView) caveats() (list List) {
 }
 
 func (v planView) saved(bytes int64, sampled bool) Cell {
-	if sampled {
-		return Bytes(bytes).About()
-	}
-	return v.size(bytes)
+	return roughly(sampled || v.Sampled, Bytes(bytes))
 }
 
 // lasts completes a sentence about a limit.
@@ -227,8 +218,8 @@ func date(when plan.When) Cell {
 
 func onDay(when plan.When) Cell { return Text("on " + date(when).Text) }
 
-// roughly gives a number of days in the unit that one would say it in.
-func roughly(days int) string {
+// timeAhead gives a number of days in the unit that one would say it in.
+func timeAhead(days int) string {
 	switch length := plan.Days(days); {
 	case length < 3*plan.Month:
 		return Plural(int64(days), "day", "days")

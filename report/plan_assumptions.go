@@ -31,9 +31,9 @@ func (v planView) assumptions() []Block {
 		facts.Add("--node-ram", "Not given")
 	}
 	if o.Shards > 0 {
-		facts.Add("--shards", "{}, which all grow alike", Count(int64(o.Shards)))
+		facts.Add("--shards", "{}", Count(int64(o.Shards)))
 	} else {
-		facts.Add("--shards", "By size: one, or a cluster of three or more, which all grow alike")
+		facts.Add("--shards", "By size: one, or a cluster of three or more")
 	}
 	facts.Add("--min-shard-size", "{} of data, below which shards are merged", Bytes(o.MinShardSize))
 	facts.Add("--max-shard-size", "{} of data", Bytes(o.MaxShardSize))
@@ -41,7 +41,7 @@ func (v planView) assumptions() []Block {
 	if o.Overhead > 0 {
 		facts.Add("--overhead", "{} a node", Bytes(o.Overhead))
 	} else {
-		facts.Add("--overhead", "{} a node: used_memory less the data, where the source shows it", Bytes(budget.Overhead))
+		facts.Add("--overhead", "{} a node, from used_memory where known", Bytes(budget.Overhead))
 	}
 	facts.Add("--repl-backlog", "{} a node", Bytes(budget.Backlog))
 	facts.Add("--headroom", "{} of maxmemory stays free", percent(o.Headroom))

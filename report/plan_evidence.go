@@ -85,7 +85,19 @@ func (v planView) growth() []Block {
 	for _, s := range v.History {
 		history.Add(date(s.When), v.count(s.Keys), v.size(s.Bytes), Count(int64(s.Shards)), Name(s.Label))
 	}
-	return []Block{table, Paragraph(Say("Fitted to today and to these snapshots:")), history}
+	return slices.Concat([]Block{table}, v.hotSlots(), []Block{Paragraph(Say("Fitted to today and to these snapshots:")), history})
+}
+
+// hotSlots matter only where there is, or will be, more than one shard.
+func (v planView) hotSlots() []Block {
+	if len(v.HotSlots) == 0 || len(v.Sources) == 1 && v.Provision.Shards == 1 {
+		return nil
+	}
+	table := Table{Columns: []Column{{"Slot", 0}, {"Of the growth", 0}, {"Mostly", 0}}}
+	for _, hot := range v.HotSlots {
+		table.Add(slotNumber(hot.Slot), Percent(hot.Share), mostly(hot.Tag, hot.Key))
+	}
+	return []Block{Paragraph(Say("Some of the growth is in single slots, and the plan keeps each on one shard:")), table}
 }
 
 func (v planView) budget() []Block {
@@ -96,10 +108,10 @@ func (v planView) budget() []Block {
 			table.Add(Text(name), v.size(bytes), Percent(Share(bytes, p.NodeRAM)), Bar(Share(bytes, p.NodeRAM)), Text(what).In(Muted))
 		}
 	}
-	add("Keys", b.Keys, "the fullest shard's, "+onDay(p.Peak).Text)
+	add("Keys", b.Keys, "at their peak, "+date(p.Peak).Text)
 	add("Keyspace tables", b.Tables, "buckets that no one key owns")
-	add("Doubling", b.Doubling, "an old table beside its successor")
-	add("Overhead", b.Overhead, "the server itself and its buffers")
+	add("Doubling", b.Doubling, "an old table beside the new")
+	add("Overhead", b.Overhead, "the server and its buffers")
 	add("Backlog", b.Backlog, "lets a replica catch up")
 	add("Headroom", b.Headroom, "left free, and rounding up")
 	table.Add(Text("= maxmemory").In(Strong), v.size(p.MaxMemory).In(Strong), Percent(Share(p.MaxMemory, p.NodeRAM)).In(Strong), Cell{}, Cell{})
@@ -116,7 +128,7 @@ func (v planView) split() (blocks []Block) {
 		return nil
 	}
 	table := Table{Columns: []Column{
-		{"Balanced slots", 0}, {"Keys", 2}, {"Today", 0}, {"Of the mean", 1}, {date(v.Horizon.When).Text, 3}, {"Even slots", 0}, {"Today", 0},
+		{"Balanced slots", 0}, {"Keys", 2}, {"Today", 0}, {date(v.Horizon.When).Text, 1}, {"Of the mean", 3}, {"Even slots", 0}, {"Today", 0},
 	}}
 	chart := Histogram{Title: "Memory of each shard today, with balanced slots"}
 	slots := func(r plan.Range) Cell { return Text(fmt.Sprintf("%d-%d", r.First, r.Last)) }
@@ -125,11 +137,11 @@ func (v planView) split() (blocks []Block) {
 		if v.grows() {
 			later = v.size(r.HorizonBytes)
 		}
-		table.Add(slots(r), v.count(r.Keys), v.size(r.Bytes), multiple(r.OverMean), later, slots(s.Even[i]), v.size(s.Even[i].Bytes))
+		table.Add(slots(r), v.count(r.Keys), v.size(r.Bytes), later, multiple(r.OverMean), slots(s.Even[i]), v.size(s.Even[i].Bytes))
 		chart.Bars = append(chart.Bars, Point{slots(r).Text, v.size(r.Bytes)})
 	}
 	fullest := func(ranges []plan.Range) Cell {
-		return multiple(slices.MaxFunc(ranges, func(a, b plan.Range) int { return cmp.Compare(a.Bytes, b.Bytes) }).OverMean)
+		return multiple(slices.MaxFunc(ranges, func(a, b plan.Range) int { return cmp.Compare(a.OverMean, b.OverMean) }).OverMean)
 	}
 	blocks = append(blocks, Paragraph(Say("With balanced ranges the fullest shard holds {} the mean. With the same number of slots each, as {} gives, it holds {}.",
 		fullest(s.Balanced).In(Strong), Name("redis-cli --cluster create"), fullest(s.Even))), chart, table)
@@ -163,7 +175,9 @@ func (v planView) savings() []Block {
 		return nil
 	}
 	table := Table{Columns: []Column{{"", 0}, {"As it is", 0}, {"With the savings", 0}}}
-	sizes := func(name string, before, after int64) { table.Add(Text(name), v.size(before), v.saved(after, s.Sampled)) }
+	sizes := func(name string, before, after int64) {
+		table.Add(Text(name), v.size(before), v.saved(after, s.Sampled))
+	}
 	sizes("Data today", v.Today.Bytes, s.Today.Bytes)
 	if v.grows() {
 		sizes("Data "+onDay(v.Horizon.When).Text, v.Horizon.Bytes, s.Horizon.Bytes)

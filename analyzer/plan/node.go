@@ -13,12 +13,13 @@ import (
 // emptyServer is about what a server holds with no keys.
 const emptyServer = 1 << 20
 
-// node is one shard, real or planned. It grows by the same factors as the fleet.
+// node is one shard, real or planned. Its number of keys grows as the fleet's does.
 type node struct {
 	label  string
 	server *costmodel.Server
-	// bytes are its keys' today.
+	// bytes are its keys' today, and growing what they gain when the fleet's double.
 	bytes     int64
+	growing   float64
 	databases []costmodel.Population
 	// slots is how many cluster slots its keys are spread over.
 	slots int
@@ -42,6 +43,7 @@ func (p *planner) todaysNodes() ([]*node, error) {
 			label: shard.Origin.Label, server: server, bytes: shard.Total().Bytes - shard.Tables, databases: populations(shard),
 			slots: span(shard.Slots), overhead: cmp.Or(p.Overhead, overheadOf(shard)), maxMemory: maxMemoryOf(shard),
 		}
+		n.growing = p.placement.growing(n.bytes, p.partOf(shard))
 		n.correction = shard.Tables - n.tables(unchanged)
 		nodes[i] = n
 	}
@@ -105,7 +107,7 @@ func (n *node) tables(factors amount) int64 {
 
 // data is the node's keys and tables.
 func (n *node) data(factors amount) int64 {
-	return whole(float64(n.bytes)*factors.bytes) + n.tables(factors)
+	return whole(grownBytes(n.bytes, n.growing, factors.bytes)) + n.tables(factors)
 }
 
 // step is a day on which a table doubles.
@@ -156,7 +158,7 @@ func (l load) total() int64 { return l.keys + l.tables + l.old }
 
 func (n *node) load(f *forecast, day Days, old int64) load {
 	factors := f.factors(day)
-	return load{day, whole(float64(n.bytes) * factors.bytes), n.tables(factors), old}
+	return load{day, whole(grownBytes(n.bytes, n.growing, factors.bytes)), n.tables(factors), old}
 }
 
 // peak is the highest load after one day and up to another.

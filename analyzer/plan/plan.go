@@ -36,6 +36,7 @@ type Plan struct {
 
 	History    []Snapshot     `json:"history"`
 	Families   []FamilyGrowth `json:"families"`
+	HotSlots   []HotSlot      `json:"hot_slots"`
 	Projection []Point        `json:"projection"`
 	// Doublings are those on the shard that Projection follows.
 	Doublings []Doubling `json:"doublings"`
@@ -79,17 +80,19 @@ type Size struct {
 // planner holds what every part of a plan is worked out from.
 type planner struct {
 	Options
-	state  *analyzer.State
-	server *costmodel.Server
-	slots  *slotMap
-	// current are today's shards or, given a number of shards, those.
-	current []*node
+	state     *analyzer.State
+	server    *costmodel.Server
+	slots     *slotMap
+	placement placement
+	// today are the shards as they are. The limit applies to current: the same,
+	// unless another number of shards was given.
+	today, current []*node
 }
 
 // New plans for a state. History holds earlier snapshots of the same fleet, as
 // [Snapshots] returns them. top is the most families to list, or 0 for all.
 func New(state *analyzer.State, history []*analyzer.State, options Options, top int) (*Plan, error) {
-	p, err := newPlanner(state, options)
+	p, f, err := newPlanner(state, history, options)
 	if err != nil {
 		return nil, err
 	}
@@ -97,10 +100,10 @@ func New(state *analyzer.State, history []*analyzer.State, options Options, top 
 	if err != nil {
 		return nil, err
 	}
-	f := p.forecast(history)
 	plan := &Plan{
 		Schema: Schema, Pricing: scan.Pricing, Sources: scan.Sources, Overlaps: scan.Fleet.Overlaps, Assumptions: options,
 		Today: p.size(f, 0), Horizon: p.size(f, p.Horizon), History: p.snapshots(history), Warnings: p.warnings(history),
+		HotSlots: p.placement.hot,
 	}
 	if plan.Horizon.Bytes >= mostBytes {
 		return nil, fmt.Errorf("at this growth the data passes 1 PiB within %d days: check the period of --growth, or shorten --horizon", plan.Horizon.Days)
@@ -126,34 +129,37 @@ func New(state *analyzer.State, history []*analyzer.State, options Options, top 
 	return plan, nil
 }
 
-func newPlanner(state *analyzer.State, options Options) (*planner, error) {
+func newPlanner(state *analyzer.State, history []*analyzer.State, options Options) (*planner, *forecast, error) {
 	switch {
 	case !state.Settings.Filter.IsZero():
-		return nil, fmt.Errorf("%s was scanned with a filter, and a plan sizes whole servers: scan it again without one", state.Label())
+		return nil, nil, fmt.Errorf("%s was scanned with a filter, and a plan sizes whole servers: scan it again without one", state.Label())
 	case state.Total().Keys == 0:
-		return nil, errors.New("there are no keys to plan for: 'rdbcost model' prices data that does not exist yet")
+		return nil, nil, errors.New("there are no keys to plan for: 'rdbcost model' prices data that does not exist yet")
 	}
 	server, err := state.Server()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	p := &planner{Options: options, state: state, server: server}
-	if p.slots, err = newSlotMap(state, server); err != nil {
-		return nil, err
+	f := p.forecast(history)
+	p.placement = p.place(f, history)
+	if p.slots, err = p.newSlotMap(f); err != nil {
+		return nil, nil, err
 	}
-	if p.Shards > 0 && p.Shards != len(state.Shards) {
+	if p.today, err = p.todaysNodes(); err != nil {
+		return nil, nil, err
+	}
+	if p.current = p.today; p.Shards > 0 && p.Shards != len(p.today) {
 		p.current = p.layout(p.Shards)
-	} else if p.current, err = p.todaysNodes(); err != nil {
-		return nil, err
 	}
-	return p, nil
+	return p, f, nil
 }
 
 func (p *planner) outcome(f *forecast) Outcome { return Outcome{p.limit(f), p.provision(f)} }
 
 func (p *planner) size(f *forecast, day Days) Size {
 	size := Size{When: p.when(day), Sum: analyzer.Sum{Keys: whole(f.on(day).keys)}}
-	for _, n := range p.current {
+	for _, n := range p.today {
 		size.Bytes += n.data(f.factors(day))
 	}
 	return size

@@ -12,12 +12,14 @@ import (
 type slotMap struct {
 	server               *costmodel.Server
 	keys, expires, bytes []int64
-	// before[slot] is the weight of all lower slots: their keys and their part of the tables.
+	// before[slot] is the weight of all lower slots: their keys and their part of
+	// the tables, in today's bytes but in the proportions of the horizon.
 	before []float64
 }
 
-func newSlotMap(state *analyzer.State, server *costmodel.Server) (*slotMap, error) {
-	clustered, perKey, err := inClusterMode(state, server)
+func (p *planner) newSlotMap(f *forecast) (*slotMap, error) {
+	state, growth := p.state, max(f.factors(p.Horizon).bytes, 1)
+	clustered, perKey, err := inClusterMode(state, p.server)
 	if err != nil {
 		return nil, err
 	}
@@ -31,8 +33,9 @@ func newSlotMap(state *analyzer.State, server *costmodel.Server) (*slotMap, erro
 		if clustered.HasSlotTables() {
 			tables = float64(clustered.SlotTables(m.keys[i:], m.expires[i:], nil))
 		}
+		keys := grownBytes(m.bytes[i], p.placement.growing(m.bytes[i], within(i, i+1)), growth) / growth
 		// Empty slots weigh a trifle, so that they too are shared out evenly.
-		m.before = append(m.before, m.before[i]+float64(m.bytes[i])+tables+1.0/256)
+		m.before = append(m.before, m.before[i]+keys+tables+1.0/256)
 	}
 	return m, nil
 }
@@ -63,6 +66,16 @@ func inClusterMode(state *analyzer.State, server *costmodel.Server) (clustered *
 }
 
 func (m *slotMap) total() float64 { return m.before[keyspace.NumSlots] }
+
+// mostlyOne reports whether nearly all of a range is one slot.
+func (m *slotMap) mostlyOne(first, end int) bool {
+	for slot := first; slot < end; slot++ {
+		if m.before[slot+1]-m.before[slot] >= 0.95*(m.before[end]-m.before[first]) {
+			return true
+		}
+	}
+	return false
+}
 
 // Ranges run from a first slot up to, but not including, an end. A slot that
 // is heavier than the bound makes a range by itself.

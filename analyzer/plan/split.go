@@ -27,8 +27,9 @@ type Range struct {
 	First int `json:"first_slot"`
 	Last  int `json:"last_slot"`
 	analyzer.Sum
-	HorizonBytes int64   `json:"horizon_bytes"`
-	OverMean     float64 `json:"over_mean"`
+	HorizonBytes int64 `json:"horizon_bytes"`
+	// OverMean is HorizonBytes over those of the mean shard.
+	OverMean float64 `json:"over_mean"`
 }
 
 // Lump is a key, or the keys of a hash tag, which no split can divide.
@@ -48,6 +49,7 @@ func (p *planner) layout(n int) []*node {
 	}
 	single := p.plannedNode("one shard", p.server, 1)
 	single.bytes, single.slots = p.state.Total().Bytes-p.state.Tables(), keyspace.NumSlots
+	single.growing = float64(single.bytes)
 	places := map[int]int{}
 	for i := range p.state.Shards {
 		shard := &p.state.Shards[i]
@@ -93,6 +95,7 @@ func (p *planner) rangeNodes(borders []int) []*node {
 	}
 	for i := range nodes {
 		nodes[i] = p.slots.fill(*empty, borders[i], borders[i+1], withFieldTTLs, p.state.Sampled())
+		nodes[i].growing = p.placement.growing(nodes[i].bytes, within(borders[i], borders[i+1]))
 	}
 	return nodes
 }
@@ -104,7 +107,7 @@ func (m *slotMap) fill(n node, first, end int, withFieldTTLs float64, sampled bo
 	for slot := first; slot < end; slot++ {
 		db.Keys, db.Expires, n.bytes = db.Keys+m.keys[slot], db.Expires+m.expires[slot], n.bytes+m.bytes[slot]
 	}
-	n.databases, n.indivisible = []costmodel.Population{db}, slices.Max(m.bytes[first:end]) >= n.bytes-n.bytes/20
+	n.databases, n.indivisible = []costmodel.Population{db}, m.mostlyOne(first, end)
 	if !sampled { // a sample leaves most slots empty
 		n.correction = m.server.SlotTables(m.keys[first:end], m.expires[first:end], nil) - n.tables(unchanged)
 	}
@@ -133,10 +136,10 @@ func (p *planner) ranges(f *forecast, borders []int) (rows []Range) {
 	for i, n := range p.rangeNodes(borders) {
 		sum := analyzer.Sum{Keys: n.databases[0].Keys, Bytes: n.data(unchanged)}
 		rows = append(rows, Range{First: borders[i], Last: borders[i+1] - 1, Sum: sum, HorizonBytes: n.data(f.factors(p.Horizon))})
-		total += sum.Bytes
+		total += rows[i].HorizonBytes
 	}
 	for i := range rows {
-		rows[i].OverMean = analyzer.OverMean(rows[i].Bytes, total, len(rows))
+		rows[i].OverMean = analyzer.OverMean(rows[i].HorizonBytes, total, len(rows))
 	}
 	return rows
 }
