@@ -29,7 +29,7 @@ func (s *shape) startCompact() {
 	if s.stored.Compact() {
 		room = largestPacked
 	}
-	s.compact = compactForm{packer: newPacker(s.packed), complete: s.declared <= room, room: room, scores: s.compact.scores[:0]}
+	s.compact = compactForm{packer: s.newPacker(s.packed), complete: s.declared <= room, room: room, scores: s.compact.scores[:0]}
 }
 
 func (s *shape) packElements(batch []keyspace.Element) {

@@ -47,22 +47,9 @@ func (t *tally) entry(k key) {
 		t.add("dictEntry", Entry, 1, dictEntry, requested)
 		t.sds("name", Name, 1, k.nameLen)
 	}
-	if t.config.cluster && t.keyspace.slotIndex {
-		t.slotIndexEntry(k)
-	}
 	if k.hasExpiry {
 		t.add("TTL entry", Expiry, 1, dictEntry, omitted)
 	}
-}
-
-// slotIndexEntry books a name's place in the radix tree of slot and name. How
-// much of it a name shares with its neighbours depends on all the others: the
-// estimate is a leaf, a link to it and a run of half the name.
-func (t *tally) slotIndexEntry(k key) {
-	t.add("slot index", Entry, 1, raxNodeSize(0, 0), omitted)
-	t.add("slot index", Entry, 1, raxNodeSize(k.nameLen/2, 1), omitted)
-	t.add("slot index", Entry, 1, raxNodeSize(1, 1), omitted)
-	t.estimated = true
 }
 
 // nameRequest is the size of the allocation that holds the name, with no value in it.

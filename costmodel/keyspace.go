@@ -13,16 +13,30 @@ type Population struct {
 	Expires int64
 	// WithFieldTTLs counts those whose Cost.FieldTTLs is not 0.
 	WithFieldTTLs int64
+	// SlotIndex, if not nil, shows what the names of such keys cost in it.
+	SlotIndex *SlotIndex
 }
 
 // Tables returns the bytes of one database's tables that belong to no one key.
 // In cluster mode it takes the keys to be spread at random over all slots; where
 // the slots are known, use [Server.SlotTables].
 func (s *Server) Tables(p Population) int64 {
-	if !s.HasSlotTables() {
-		return times(s.eachTable(p, s.databaseTable), 1)
+	switch {
+	case s.HasSlotTables():
+		without := func(n int64) float64 { return keyspace.NumSlots * missed(float64(n), 1.0/keyspace.NumSlots) }
+		return times(s.eachTable(p, s.spreadOverSlots)+max(without(p.Expires)-without(p.Keys), 0)*s.emptyExpires(), 1)
+	case s.hasSlotIndex():
+		return times(s.eachTable(p, s.databaseTable)+float64(p.Keys)*p.SlotIndex.bytesPerKey(s.alloc), 1)
 	}
-	return times(s.eachTable(p, s.spreadOverSlots), 1)
+	return times(s.eachTable(p, s.databaseTable), 1)
+}
+
+// emptyExpires is what a slot holds for TTLs if none of its keys has one.
+func (s *Server) emptyExpires() float64 {
+	if !s.keyspace.makesBothTables || s.spec.ClusterAssumed {
+		return 0
+	}
+	return float64(s.alloc.size(s.table.header + s.keyspace.expiresMeta))
 }
 
 // HasSlotTables reports whether the server keeps tables for each cluster slot.
@@ -38,9 +52,12 @@ func (s *Server) SlotTables(keys, expires, withFieldTTLs []int64) int64 {
 		if withFieldTTLs != nil {
 			p.WithFieldTTLs = withFieldTTLs[slot]
 		}
-		all = Population{all.Keys + p.Keys, all.Expires + p.Expires, all.WithFieldTTLs + p.WithFieldTTLs}
+		all = Population{Keys: all.Keys + p.Keys, Expires: all.Expires + p.Expires, WithFieldTTLs: all.WithFieldTTLs + p.WithFieldTTLs}
 		if s.HasSlotTables() {
 			bytes += s.eachTable(p, s.slotTable)
+		}
+		if p.Keys > 0 && p.Expires == 0 {
+			bytes += s.emptyExpires()
 		}
 	}
 	if !s.HasSlotTables() {

@@ -254,16 +254,7 @@ func (s *shape) loadedTable() table {
 	case s.typ == keyspace.Hash && n > limits[hashEntries] && s.holdsTTLs() && s.hash.ttls == ttlSegments:
 		return s.table.grownTo(n)
 	case s.typ == keyspace.Hash && n <= limits[hashEntries] && s.hasPacked() && s.compact.beforeOversize < n:
-		before := s.compact.beforeOversize
-		tab := s.convertedTable(before)
-		tab.insert(1)
-		if rest := n - before - 1; s.hash.sizesForAll {
-			tab.reserve(n)
-		} else if rest > leastDictBuckets {
-			tab.reserve(rest)
-		}
-		tab.insert(n - before - 1)
-		return tab
+		return s.tableAfterOversize()
 	case s.typ == keyspace.Set && !s.smallSet && !s.loadsBlock() && n <= limits[intsetEntries]:
 		tab := s.table.sizedFor(s.compact.leadingInts)
 		tab.reserve(n)
@@ -271,6 +262,23 @@ func (s *shape) loadedTable() table {
 		return tab
 	}
 	return s.table.sizedFor(n)
+}
+
+// tableAfterOversize is the table of a hash that loads as a listpack until it
+// meets a text over the limit.
+func (s *shape) tableAfterOversize() table {
+	tab := s.convertedTable(s.compact.beforeOversize)
+	rest := s.seen - tab.entries - 1
+	if !s.holdsTTLs() { // with TTLs, the oversize pair waits until there is room
+		tab.insert(1)
+	}
+	if s.hash.sizesForAll {
+		tab.reserve(s.seen)
+	} else if rest > leastDictBuckets {
+		tab.reserve(rest)
+	}
+	tab.insert(s.seen - tab.entries)
+	return tab
 }
 
 func (s *shape) convertedTable(pairs int64) table {

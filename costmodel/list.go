@@ -48,7 +48,7 @@ func (p *listPacker) push(s *Server, item keyspace.Text) (full keyspace.Block, o
 		return full, false
 	}
 	full, ok = p.node(), p.entries > 0
-	p.packer, p.plain = newPacker(s.packed), s.quicklist.plainNodes && item.Len > maxBytes
+	p.packer, p.plain = s.newPacker(s.packed), s.quicklist.plainNodes && item.Len > maxBytes
 	if p.append(item); p.plain {
 		p.bytes = item.Len
 	}
@@ -95,7 +95,7 @@ func (s *shape) listNode(b *keyspace.Block) (expand bool) {
 	}
 	l.last, l.mode = *b, kept
 	if s.spec.Loaded && b.Format == keyspace.Ziplist && s.packed == keyspace.Listpack {
-		l.packing.packer, l.mode = newPacker(keyspace.Listpack), reformatted
+		l.packing.packer, l.mode = s.newPacker(keyspace.Listpack), reformatted
 	}
 	return l.mode != kept
 }
@@ -107,7 +107,7 @@ func (s *shape) listElements(batch []keyspace.Element) {
 	case l.mode == kept:
 	case l.mode == reformatted || s.stored == keyspace.Listpack && !s.spec.Loaded:
 		if l.packing.entries == 0 {
-			l.packing.packer = newPacker(keyspace.Listpack)
+			l.packing.packer = s.newPacker(keyspace.Listpack)
 		}
 		for i := range batch {
 			l.packing.append(batch[i].Member)
@@ -147,7 +147,8 @@ func (s *shape) addNode(b keyspace.Block) {
 
 	depth, lzf := s.config.values[listDepth], s.quicklist.lzfHeader+b.Compressed
 	compressible := b.Compressed > 0 && b.Bytes >= leastToCompress && b.Compressed+leastSaving < b.Bytes
-	if depth > 0 && l.mode != kept && l.nodes > 2*depth {
+	// Only a node that is loaded as it was saved, compressed, shows what LZF makes of it.
+	if depth > 0 && l.nodes > depth && (l.mode != kept || b.Compressed == 0 && fromEnd >= depth) {
 		t.estimated = true
 	}
 	if compressible && depth > 0 && fromEnd >= depth {

@@ -2,6 +2,32 @@ package costmodel
 
 import "github.com/rdbcost/rdbcost/keyspace"
 
+// reconcile corrects a key's price by what a live server reports for it.
+func (m *Meter) reconcile(r *keyspace.Record) {
+	// A list that was read in pages hides its nodes. Packing them afresh is off by
+	// far less than a tenth, so that a wider gap means that they are compressed.
+	if t := &m.tally; r.Type == keyspace.List && r.Value != nil && m.value.blocks == 0 && r.Reported < t.usage*9/10 {
+		t.compressTo(r.Reported)
+		return
+	}
+	m.tally.slack(r.Reported)
+}
+
+// compressTo takes bytes off a list's nodes until MEMORY USAGE would print reported.
+func (t *tally) compressTo(reported int64) {
+	saved := t.usage - reported
+	left := saved
+	for _, part := range [...]Part{Rounding, Payload, Structure} {
+		cut := min(left, t.parts[part])
+		t.parts[part] -= cut
+		left -= cut
+	}
+	t.usage, t.estimated = reported, true
+	if t.trace != nil {
+		t.note(Allocation{Label: "less what compression saves", Count: 1, Requested: left - saved, Rounded: left - saved, Reported: -saved})
+	}
+}
+
 // slack books what a live server reports beyond the shape's price, unless its
 // own randomness can explain that.
 func (t *tally) slack(reported int64) {

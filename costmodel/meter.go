@@ -14,6 +14,8 @@ type Meter struct {
 	whatIf  tally
 	value   shape
 	classes classCounts
+	// slotIndex is nil unless the server keeps one.
+	slotIndex *SlotIndex
 
 	companions []*Meter
 	sink       keyspace.Sink
@@ -28,6 +30,9 @@ func (s *Server) NewMeter(companions ...*Meter) *Meter {
 	m.value.init(&m.tally)
 	m.Inspect(math.MaxInt64, math.MaxInt64)
 	m.sink = &m.value
+	if s.hasSlotIndex() {
+		m.slotIndex = new(SlotIndex)
+	}
 	if len(companions) > 0 {
 		shapes := fanOut{&m.value}
 		for _, c := range companions {
@@ -106,7 +111,10 @@ func (m *Meter) finish(r *keyspace.Record) {
 		c.SharedValue = false
 	}
 	if r.Reported > 0 && !t.spec.Loaded {
-		t.slack(r.Reported)
+		m.reconcile(r)
+	}
+	if m.slotIndex != nil {
+		m.slotIndex.add(r.Name)
 	}
 	c.Parts, c.Bytes, c.MemoryUsage = t.parts, t.parts.Total(), t.usage
 	c.Estimated, c.Varies, c.Dropped = t.estimated, t.noise > 0, false

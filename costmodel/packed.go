@@ -51,6 +51,10 @@ func withBackLength(n int64) int64 {
 	return n + 5
 }
 
+// fillsBackLength reports whether n is the most that two, three or four bytes of a
+// backward length can hold. Older releases spend one more on it.
+func fillsBackLength(n int64) bool { return n == 1<<14-1 || n == 1<<21-1 || n == 1<<28-1 }
+
 func listpackIntSize(n int64) int64 {
 	switch {
 	case uint64(n) < 1<<7:
@@ -110,11 +114,12 @@ func ziplistTagSize(length int64) int64 {
 // packer measures a listpack or ziplist as entries are appended.
 type packer struct {
 	format                   keyspace.Encoding
+	fullBackLength           bool
 	bytes, entries, previous int64
 }
 
-func newPacker(format keyspace.Encoding) packer {
-	return packer{format: format, bytes: overheadOf(format)}
+func (p *profile) newPacker(format keyspace.Encoding) packer {
+	return packer{format: format, fullBackLength: p.fullBackLength, bytes: overheadOf(format)}
 }
 
 func (p *packer) append(text keyspace.Text) {
@@ -123,6 +128,9 @@ func (p *packer) append(text keyspace.Text) {
 		p.bytes += p.previous
 	} else {
 		p.bytes += ListpackEntrySize(text)
+		if text.Len >= 1<<12 && p.fullBackLength && fillsBackLength(5+text.Len) {
+			p.bytes--
+		}
 	}
 	p.entries++
 }

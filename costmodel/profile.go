@@ -19,10 +19,12 @@ type profile struct {
 	sharesInts bool
 	keyspace   keyspaceLayout
 
-	packed    keyspace.Encoding // Ziplist or Listpack
-	score     func(float64) keyspace.Text
-	smallSet  bool // a small set of strings is a listpack
-	quicklist listLayout
+	packed keyspace.Encoding // Ziplist or Listpack
+	score  func(float64) keyspace.Text
+	// fullBackLength means that a listpack's backward lengths use their last value too.
+	fullBackLength bool
+	smallSet       bool // a small set of strings is a listpack
+	quicklist      listLayout
 
 	table                      tableLayout
 	setTable, pairTable, index tableUse // index is a sorted set's
@@ -61,6 +63,8 @@ type keyspaceLayout struct {
 	// grow by keysMeta and expiresMeta.
 	perSlot               bool
 	keysMeta, expiresMeta int64
+	// makesBothTables means that loading a node's dump gives each slot a table for TTLs, even an empty one.
+	makesBothTables bool
 }
 
 type listLayout struct {

@@ -21,6 +21,7 @@ func raxNodeSize(bytes, children int64) int64 { return alignUp(4+bytes, pointer)
 // only the path to the last one.
 type raxBuilder struct {
 	nodes       *bag // takes each node's size in pointers
+	noValues    bool // the keys stand alone
 	path        []raxFork
 	keys, count int64
 	lastID      keyspace.StreamID
@@ -97,7 +98,7 @@ func (r *raxBuilder) close(f raxFork) {
 	} else {
 		r.run(f.firstEdge - 1)
 	}
-	if f.isKey {
+	if f.isKey && !r.noValues {
 		size += pointer
 	}
 	r.node(size)

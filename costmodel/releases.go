@@ -119,7 +119,7 @@ func redis84(p *profile) {
 func redis86(p *profile) {
 	p.redisRDB = 13
 	p.embed.countsTTL = false
-	p.keyspace.keysMeta = 2440
+	p.keyspace.keysMeta, p.keyspace.makesBothTables = 2440, true
 	p.pairTable.keysOnly, p.index.keysOnly = true, true
 	p.hash.merged, p.hash.sizesForAll, p.hash.ttlBytes, p.hash.ttlMeta = true, true, 16, 24
 	p.zset.head, p.zset.node, p.zset.memberInNode = 16+32*skiplistLevel, 16, true
@@ -129,6 +129,7 @@ func redis86(p *profile) {
 
 func redis88(p *profile) {
 	p.redisRDB = 14
+	p.fullBackLength = true
 	p.keyspace.keysMeta = 40
 	p.streams.group = 64
 	p.arrays, p.reports.producerNames = true, true
@@ -164,6 +165,7 @@ func valkey90(p *profile) {
 func valkey91(p *profile) {
 	p.embed.limit, p.embed.reusesPointer = 128, true
 	p.table.header = 80
+	p.fullBackLength = true
 	p.zset = zsetLayout{list: 16 + 32*skiplistLevel, node: 17, memberInNode: true}
 }
 

@@ -16,7 +16,6 @@ type Options struct {
 	Target    string `json:"target,omitempty"`
 	Allocator string `json:"allocator,omitempty"`
 	// Settings are redis.conf directives, each of which must pass [IsSetting].
-	// An empty map, from a file that sets none, still means as loaded.
 	Settings map[string]string `json:"settings,omitempty"`
 }
 

@@ -98,7 +98,7 @@ func (s *Server) With(options Options) (*Server, error) {
 	if options.Allocator != "" {
 		spec.Allocator = strings.ToLower(options.Allocator)
 	}
-	spec.Loaded = spec.Loaded || options.Target != "" || options.Settings != nil
+	spec.Loaded = spec.Loaded || options.Target != "" || len(options.Settings) > 0
 	config := s.config
 	if err := config.apply(options.Settings); err != nil {
 		return nil, err
@@ -109,6 +109,10 @@ func (s *Server) With(options Options) (*Server, error) {
 	derived, err := New(spec)
 	if err != nil {
 		return nil, err
+	}
+	// Only a node with tables for each slot saves their sizes, and only for its own product.
+	if spec.Cluster && derived.HasSlotTables() && (!s.keyspace.perSlot || s.product != derived.product) {
+		derived.spec.ClusterAssumed = true
 	}
 	derived.now = s.now
 	return derived, nil

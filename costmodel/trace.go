@@ -90,8 +90,8 @@ func usageReasons(trace []Allocation) []string {
 		case a.Reported == a.Rounded:
 		case a.Reported == 0:
 			reasons = append(reasons, fmt.Sprintf("%s: not counted (%d bytes)", a.Label, a.Rounded))
-		case a.Reported < 0:
-			reasons = append(reasons, fmt.Sprintf("%s: loses %d byte", a.Label, -a.Reported))
+		case a.Rounded == 0 && a.Reported < 0:
+			reasons = append(reasons, fmt.Sprintf("%s: counted as %d", a.Label, a.Reported))
 		case a.Rounded == 0:
 			reasons = append(reasons, fmt.Sprintf("%s: counted as %d bytes that the key does not hold", a.Label, a.Reported))
 		case a.Reported == a.Requested:

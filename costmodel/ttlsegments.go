@@ -85,8 +85,8 @@ func splitPoint(times []int64) (cut int) {
 
 // expiringHash books a hash's share of the database's index, which is made of
 // the same segments. One that fills in random order is ln 2 full on average,
-// and costs its header, a leaf and a link to that.
+// and costs its header, a leaf, a run of the time's last bytes and a link to that.
 func (t *tally) expiringHash() {
 	const share = 1 / (segmentFields * math.Ln2)
-	t.expect("share of the index of hashes with TTLs", Expiry, share, firstSegment+2*pointer+pointer, omitted)
+	t.expect("share of the index of hashes with TTLs", Expiry, share, firstSegment+raxNodeSize(0, 1)+raxNodeSize(2, 1)+pointer, omitted)
 }
