@@ -108,6 +108,9 @@ func (c *keysCommand) conclude(listed []listing.Source, filtered bool) (status e
 			status = exitPartial
 		}
 	}
+	for _, o := range listing.Overlaps(listed) {
+		notes = append(notes, fmt.Sprintf("%s and %s %s: a sum over both counts keys twice.", o.Shards[0], o.Shards[1], o.Sign))
+	}
 	if dropped > 0 {
 		notes = append(notes, report.Plural(dropped, "key", "keys")+" had expired and would not be loaded.")
 	}

@@ -35,7 +35,7 @@ func (keysCSV) appendRow(dst []byte, row *listing.Row) []byte {
 		dst = append(dst, r.Type.String()...)
 	}
 	dst = append(append(dst, ','), cost.Encoding.String()...)
-	dst = appendCSVInt(dst, cost.Elements, true)
+	dst = appendCSVInt(dst, cost.Elements, row.KnowsElements())
 	dst = appendCSVInt(dst, cost.Bytes, true)
 	dst = appendCSVInt(dst, cost.MemoryUsage, true)
 	dst = appendCSVInt(dst, r.RDBBytes, r.RDBBytes > 0)
@@ -43,7 +43,7 @@ func (keysCSV) appendRow(dst []byte, row *listing.Row) []byte {
 	dst = appendCSVInt(dst, r.Idle, r.HasIdle)
 	dst = appendCSVInt(dst, int64(r.Freq), r.HasFreq)
 	dst = appendCSVInt(dst, int64(row.Slot), row.Slot >= 0)
-	dst = appendCSVInt(dst, cost.LargestElement, true)
+	dst = appendCSVInt(dst, cost.LargestElement, row.KnowsLargest())
 	dst = strconv.AppendBool(append(dst, ','), row.Estimated)
 	return strconv.AppendBool(append(dst, ','), row.Sampled)
 }

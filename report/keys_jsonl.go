@@ -25,7 +25,7 @@ func (keysJSONL) appendRow(dst []byte, row *listing.Row) []byte {
 	dst = appendJSONName(append(dst, `,"key":`...), row.Key)
 	dst = appendJSONName(append(dst, `,"type":`...), []byte(r.TypeName()))
 	dst = append(append(dst, `,"encoding":"`...), cost.Encoding.String()...)
-	dst = appendJSONInt(append(dst, `","elements":`...), cost.Elements, true)
+	dst = appendJSONInt(append(dst, `","elements":`...), cost.Elements, row.KnowsElements())
 	dst = appendJSONInt(append(dst, `,"bytes":`...), cost.Bytes, true)
 	dst = appendJSONInt(append(dst, `,"memory_usage":`...), cost.MemoryUsage, true)
 	dst = appendJSONInt(append(dst, `,"rdb_bytes":`...), r.RDBBytes, r.RDBBytes > 0)
@@ -33,7 +33,7 @@ func (keysJSONL) appendRow(dst []byte, row *listing.Row) []byte {
 	dst = appendJSONInt(append(dst, `,"idle_seconds":`...), r.Idle, r.HasIdle)
 	dst = appendJSONInt(append(dst, `,"frequency":`...), int64(r.Freq), r.HasFreq)
 	dst = appendJSONInt(append(dst, `,"slot":`...), int64(row.Slot), row.Slot >= 0)
-	dst = appendJSONInt(append(dst, `,"largest_element_bytes":`...), cost.LargestElement, true)
+	dst = appendJSONInt(append(dst, `,"largest_element_bytes":`...), cost.LargestElement, row.KnowsLargest())
 	dst = strconv.AppendBool(append(dst, `,"estimated":`...), row.Estimated)
 	return strconv.AppendBool(append(dst, `,"sampled":`...), row.Sampled)
 }

@@ -21,7 +21,7 @@ type parquetSchema struct {
 	Key            string `parquet:"key"`
 	Type           string `parquet:"type,dict"`
 	Encoding       string `parquet:"encoding,dict"`
-	Elements       int64  `parquet:"elements,delta"`
+	Elements       int64  `parquet:"elements,delta,optional"`
 	Bytes          int64  `parquet:"bytes,delta"`
 	MemoryUsage    int64  `parquet:"memory_usage,delta"`
 	RDBBytes       int64  `parquet:"rdb_bytes,delta,optional"`
@@ -29,7 +29,7 @@ type parquetSchema struct {
 	Idle           int64  `parquet:"idle_seconds,delta,optional"`
 	Frequency      int32  `parquet:"frequency,delta,optional"`
 	Slot           int32  `parquet:"slot,delta,optional"`
-	LargestElement int64  `parquet:"largest_element_bytes,delta"`
+	LargestElement int64  `parquet:"largest_element_bytes,delta,optional"`
 	Estimated      bool   `parquet:"estimated"`
 	Sampled        bool   `parquet:"sampled"`
 	Source         string `parquet:"source,dict"`
@@ -111,7 +111,7 @@ func (b *parquetBatch) Add(row *listing.Row) {
 		b.text(row.Key),
 		b.text([]byte(r.TypeName())),
 		b.text([]byte(cost.Encoding.String())),
-		parquet.Int64Value(cost.Elements),
+		orNull(parquet.Int64Value(cost.Elements), row.KnowsElements()),
 		parquet.Int64Value(cost.Bytes),
 		parquet.Int64Value(cost.MemoryUsage),
 		orNull(parquet.Int64Value(r.RDBBytes), r.RDBBytes > 0),
@@ -119,7 +119,7 @@ func (b *parquetBatch) Add(row *listing.Row) {
 		orNull(parquet.Int64Value(r.Idle), r.HasIdle),
 		orNull(parquet.Int32Value(int32(r.Freq)), r.HasFreq),
 		orNull(parquet.Int32Value(int32(row.Slot)), row.Slot >= 0),
-		parquet.Int64Value(cost.LargestElement),
+		orNull(parquet.Int64Value(cost.LargestElement), row.KnowsLargest()),
 		parquet.BooleanValue(row.Estimated),
 		parquet.BooleanValue(row.Sampled),
 		b.source,

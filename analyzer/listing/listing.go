@@ -26,6 +26,14 @@ type Row struct {
 	Sampled bool
 }
 
+// KnowsElements reports whether they were counted, as those of a module's key are not.
+func (r *Row) KnowsElements() bool { return r.Cost.Elements > 0 || !r.Cost.Estimated }
+
+// KnowsLargest reports whether the elements were measured, as those of a stream are not.
+func (r *Row) KnowsLargest() bool {
+	return r.Cost.LargestElement > 0 || r.Record.Type != keyspace.Stream && !r.Cost.Estimated
+}
+
 // Output takes the rows of one source after another.
 type Output interface {
 	// NewBatch returns a buffer for one goroutine's rows from a source.
@@ -52,6 +60,17 @@ type Source struct {
 	Dropped int64 `json:"dropped_keys,omitempty"`
 	// Damage is the error that cut the read short.
 	Damage string `json:"damage,omitempty"`
+
+	origin keyspace.Origin
+}
+
+// Overlaps returns the sources whose origins show that they hold the same keys.
+func Overlaps(sources []Source) []analyzer.Overlap {
+	var state analyzer.State
+	for _, source := range sources {
+		state.Shards = append(state.Shards, analyzer.Shard{Origin: source.origin, All: analyzer.Sum{Keys: source.Rows}})
+	}
+	return state.Overlaps()
 }
 
 // Options steer a listing.
@@ -119,7 +138,8 @@ func (o Options) list(ctx context.Context, open analyzer.Opener, out Output) (So
 		source.Rows += l.flushed.rows
 		source.Dropped += l.flushed.dropped
 	}
-	source.Pricing, source.Population = analyzer.PricingOf(server, shard.Origin()), shard.Origin().Population
+	source.origin = shard.Origin() // reading has added to it
+	source.Pricing, source.Population = analyzer.PricingOf(server, source.origin), source.origin.Population
 	return source, nil
 }
 
