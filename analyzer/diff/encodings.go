@@ -26,10 +26,10 @@ func (p pair) encodingShifts() (shifts []Shift, cost int64) {
 		}
 		if all, moved := p.flow(compact, large); all > 0 {
 			was := compact.before.take(all)
-			add(compactBefore, largeAfter, was, largeForm(was, large.after, large.before), moved)
-		} else if all, moved := p.flow(large, compact); all > 0 {
+			add(compactBefore, largeAfter, was, upgraded(was, large), moved)
+		} else if all, moved := p.flow(large, compact); moved > 0 {
 			is := compact.after.take(all)
-			add(largeBefore, compactAfter, largeForm(is, large.before, large.after), is, moved)
+			add(largeBefore, compactAfter, large.before.holding(is.elements), is, moved)
 		}
 	}
 	return shifts, cost
@@ -48,17 +48,18 @@ func (s side) stock(t keyspace.Type, compact bool) (sum stock, encoding string) 
 	return sum.times(s.weight), encoding
 }
 
-// largeForm returns the given compact keys as they are among the large keys of
-// one side. The other side shows the keys that are large on both.
-func largeForm(compact, large, other stock) stock {
-	if other.keys == 0 || large.keys <= compact.keys || large.elements == 0 {
-		return large.take(compact.keys)
+// holding returns the part of the keys that holds so many elements.
+func (s stock) holding(elements float64) stock { return s.times(elements / max(s.elements, 1)) }
+
+// upgraded returns the keys that were compact as they now are among the large ones.
+func upgraded(was stock, large class) stock {
+	if large.before.keys == 0 {
+		return large.after
 	}
 	// Keys that cross a limit are near it. Beyond that, it is the large keys that grew.
 	const nearLimit = 1024
-	elements := large.elements - other.take(large.keys-compact.keys).elements
-	elements = min(max(elements, compact.elements), max(2*compact.elements, nearLimit*compact.keys), large.elements)
-	form := large.times(elements / large.elements)
-	form.keys = compact.keys
-	return form
+	elements := large.after.elements - large.before.take(large.after.keys-was.keys).elements
+	is := large.after.holding(min(max(elements, was.elements), max(2*was.elements, nearLimit*was.keys), large.after.elements))
+	is.keys = was.keys
+	return is
 }
