@@ -184,7 +184,7 @@ func cellIf(shown bool, cell Cell) Cell {
 func limitTable(verdict *budget.Verdict) Table {
 	table := Table{Columns: []Column{
 		{Title: "Status"}, {Title: "Rule"}, {Title: "Keys", Priority: 2}, {Title: "Limit"},
-		{Title: "Actual"}, {Title: "Allowed"}, {Title: "Headroom"},
+		{Title: "Actual"}, {Title: "Allowed"}, {Title: "Headroom", Priority: 1},
 	}}
 	for _, rule := range verdict.Rules {
 		for _, check := range rule.Checks {

@@ -99,8 +99,8 @@ func (r *BaselineRule) UnmarshalJSON(text []byte) error {
 func (b *Baseline) validate() error {
 	for i := range b.Rules {
 		rule := &b.Rules[i]
-		if rule.Scope == "" || rule.Keys < 0 || rule.Bytes < 0 {
-			return fmt.Errorf("damaged: rule %d lacks its scope, keys or bytes", i+1)
+		if rule.Scope == "" || rule.Keys < 0 || rule.Bytes < 0 || rule.Bytes > mostBytes {
+			return fmt.Errorf("damaged: rule %d lacks its scope, or keys and bytes in range", i+1)
 		}
 	}
 	return nil

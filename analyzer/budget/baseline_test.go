@@ -1,7 +1,10 @@
 package budget
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"os"
 	"strings"
 	"testing"
 )
@@ -72,4 +75,30 @@ func TestParseBaselineRefuses(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
 		}
 	}
+}
+
+func FuzzParseBaseline(f *testing.F) {
+	stored, err := os.ReadFile("../../testdata/baseline-schema1.json")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(stored)
+	f.Add(bytes.ReplaceAll(stored, []byte("761600"), []byte("9223372036854775807")))
+	f.Add([]byte(`{"schema": 1, "state": {"shards": [{}], "slots": ""}}`))
+	budget := mustParse(f, "rules: [{match: 'img:*', max_growth: 500%}, {max_growth: 1kb}]")
+	f.Fuzz(func(t *testing.T, file []byte) {
+		baseline, err := ParseBaseline(file)
+		if errors.Is(err, ErrSavedReport) {
+			baseline, err = budget.BaselineFromReport(file)
+		}
+		if err != nil || baseline.covers(budget) != nil {
+			return
+		}
+		baseline.PricedFor = testFleet.PricedFor
+		for _, rule := range judge(t, budget, baseline, testKey{name: "img:1", bytes: 5000}).Rules {
+			if c := rule.Checks[0]; c.Status == Skipped || c.Broken() != (c.Headroom < 0) {
+				t.Fatalf("got %+v", c)
+			}
+		}
+	})
 }

@@ -6,7 +6,6 @@ package budget
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"slices"
 	"strings"
@@ -142,13 +141,16 @@ type Growth struct {
 	Percent *big.Rat // in place of Bytes; exact, so that a value at its limit passes
 }
 
+// mostBytes is more than any server holds, and keeps sums of sizes from overflowing.
+const mostBytes = 1 << 60
+
 func (g *Growth) allowed(baseline int64) int64 {
 	if g.Percent == nil {
-		return g.Bytes
+		return min(g.Bytes, mostBytes)
 	}
 	share := new(big.Rat).Mul(g.Percent, big.NewRat(baseline, 100))
 	if whole := new(big.Int).Quo(share.Num(), share.Denom()); whole.IsInt64() {
-		return whole.Int64()
+		return min(whole.Int64(), mostBytes)
 	}
-	return math.MaxInt64
+	return mostBytes
 }
