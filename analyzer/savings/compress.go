@@ -102,7 +102,7 @@ func (s samples) valid() bool {
 }
 
 func (c *Collector) addLarge(t *Tally, r *keyspace.Record, cost *costmodel.Cost) error {
-	t.Large.merge(gain{1, cost.Bytes, c.server.StringAllocation(r.String.Len)})
+	t.Large.add(cost.Bytes, cost.Bytes-c.server.StringAllocation(r.String.Len))
 	rank := xxh3.HashSeed(r.Name, uint64(r.DB)) >> (64 - rankBits) / uint64(r.String.Len)
 	if !c.state.Samples.admits(rank) || r.Value == nil {
 		return nil
@@ -148,7 +148,7 @@ func (p *projector) compress(f *family) {
 		return
 	}
 
-	// Large.Saved is what the values themselves hold.
+	// Large.Saved is what the values would save by vanishing, of which a codec gets a part.
 	o := p.offerOf(CompressValues, f, f.Large, touches(keyspace.String))
 	saved := map[Codec]int64{Snappy: round(o.inKeys * bySnappy / held), Zstd: round(o.inKeys * byZstd / held)}
 	best, other := Zstd, Snappy

@@ -155,14 +155,14 @@ func (p *projector) propose(o offer) {
 }
 
 // total takes the ranked offers in turn, and skips any that touches keys which
-// an earlier one has changed.
+// an earlier one has changed, or whose families do better one by one.
 func (p *projector) total() (total Total) {
 	var shifts []shift
 	var inKeys, removed float64
 	changed := map[string]touch{}
 	for i := range p.offers {
 		o := &p.offers[i]
-		if o.Question || o.families == nil || slices.ContainsFunc(o.families, func(f string) bool { return changed[f]&o.touches != 0 }) {
+		if o.Question || o.families == nil || o.overlaps(changed) || p.betterApart(i, changed) {
 			continue
 		}
 		for _, f := range o.families {
@@ -175,4 +175,26 @@ func (p *projector) total() (total Total) {
 	}
 	total.Bytes, total.Keys = round(inKeys+p.tables.saved(shifts...)), round(removed)
 	return total
+}
+
+func (o *offer) overlaps(changed map[string]touch) bool {
+	return slices.ContainsFunc(o.families, func(f string) bool { return changed[f]&o.touches != 0 })
+}
+
+// betterApart reports whether an offer would shut out later ones, one for each
+// of its families, that save more between them.
+func (p *projector) betterApart(at int, changed map[string]touch) bool {
+	joint := &p.offers[at]
+	if len(joint.families) == 1 {
+		return false
+	}
+	var apart int64
+	counted := map[string]bool{}
+	for _, o := range p.offers[at+1:] {
+		if len(o.families) == 1 && !o.Question && o.touches&joint.touches != 0 && !o.overlaps(changed) &&
+			!counted[o.Family] && slices.Contains(joint.families, o.Family) {
+			apart, counted[o.Family] = apart+o.Bytes, true
+		}
+	}
+	return apart > joint.Bytes
 }
