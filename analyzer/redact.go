@@ -45,6 +45,9 @@ func (s *State) redact(hasher *redact.Hasher, censor *families.Censor) {
 			ranking[i].Key = hide(ranking[i].Key)
 		}
 	}
+	for _, p := range s.Patterns {
+		p.Tally.Findings.RenameKeys(hide)
+	}
 	s.redactSpread(func(tag []byte) []byte { return []byte(hasher.Word(string(tag))) })
 	for i := range s.Shards {
 		if s.Shards[i].Damage != "" {

@@ -59,6 +59,9 @@ func Scan(ctx context.Context, shards []Opener, options ScanOptions) (*State, er
 func newScanner(options ScanOptions, shards, cores int) (s *scanner, err error) {
 	// Two workers a shard keep the cores busy while the largest shard finishes.
 	s = &scanner{ScanOptions: options, bigKeys: max(options.BigKeys, SavedBigKeys), workers: min(cores, max(cores/max(shards, 1), 2))}
+	if options.Tolerates != nil {
+		s.workers = 1 // or one could tally keys past the damage before another meets it
+	}
 	for _, rule := range options.Families {
 		s.rules = append(s.rules, keyspace.CompileGlob(rule))
 	}
@@ -100,22 +103,23 @@ func (s *scanner) scan(ctx context.Context, open Opener) (*State, error) {
 
 	state := newState(s.Settings)
 	var spreads []*spread
+	var slotIndex *costmodel.SlotIndex
 	for _, c := range collectors {
 		c.finish(&shard, state)
-		spreads = append(spreads, &c.spread)
+		spreads, slotIndex = append(spreads, &c.spread), slotIndex.Merge(c.meter.SlotIndex())
 	}
 	recordSpread(spreads, &shard, state)
 	for i := range state.Slots {
 		shard.All.Add(state.Slots[i].Sum)
 	}
-	shard.Tables = tables(server, &shard, state.Slots)
+	shard.Tables = tables(server, &shard, state.Slots, slotIndex)
 	state.Shards = []Shard{shard}
 	state.trimRankings(s.bigKeys)
 	return state, nil
 }
 
 // tables prices what holds a shard's keys together.
-func tables(server *costmodel.Server, shard *Shard, slots *Slots) (bytes int64) {
+func tables(server *costmodel.Server, shard *Shard, slots *Slots, index *costmodel.SlotIndex) (bytes int64) {
 	if dbs := shard.Databases; server.HasSlotTables() && len(dbs) == 1 && !shard.Sampled() {
 		keys, expires := slots.columns()
 		return server.SlotTables(keys, expires, nil) + server.Tables(costmodel.Population{WithFieldTTLs: dbs[0].WithFieldTTLs})
@@ -125,6 +129,7 @@ func tables(server *costmodel.Server, shard *Shard, slots *Slots) (bytes int64) 
 	for _, db := range shard.Databases {
 		bytes += server.Tables(costmodel.Population{
 			Keys: scaled(db.Keys, weight), Expires: scaled(db.Expires, weight), WithFieldTTLs: scaled(db.WithFieldTTLs, weight),
+			SlotIndex: index,
 		})
 	}
 	return bytes

@@ -116,7 +116,7 @@ func (v scanView) caveats() (list List) {
 	}
 	for _, source := range v.Sources {
 		if source.Damage != "" {
-			add(Critical, "PARTIAL", "Keys after the damage are missing: {}", Text(source.Damage))
+			add(Critical, "PARTIAL", "The dump is damaged, so keys may be missing or wrong: {}", Text(source.Damage))
 		}
 	}
 	if s := v.Sample; s != nil {

@@ -34,10 +34,11 @@ func (t Terminal) Write(w io.Writer, doc Document) error {
 			lines = append(lines, t.ansi(Printable(section.Title), "1;36"))
 		}
 		for i, block := range section.Blocks {
-			if i > 0 {
+			body := t.inset(len(indent)).block(block)
+			if i > 0 && len(body) > 0 {
 				lines = append(lines, "")
 			}
-			lines = append(lines, hang(indent, t.inset(len(indent)).block(block))...)
+			lines = append(lines, hang(indent, body)...)
 		}
 	}
 	_, err := io.WriteString(w, strings.Join(lines, "\n")+"\n")
