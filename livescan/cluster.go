@@ -16,13 +16,15 @@ type slotSet [keyspace.NumSlots]bool
 
 // member is a line of CLUSTER NODES:
 //
-//	id ip:port@bus[,hostname] flags primary ping pong epoch link slot first-last [slot->-id]...
+//	id ip:port@bus[,hostname] flags primary ping pong epoch link slot first-last [slot->-id] [slot-<-id]...
 type member struct {
 	id, primaryID string
 	at            endpoint
 	flags         []string
 	slots         []int
-	migrating     map[int]string // to the id of a slot's next owner; known only of the node that was asked
+	// These are known only of the node that was asked.
+	migrating map[int]string // to the id of a slot's next owner
+	importing []int
 }
 
 func (m *member) is(flag string) bool { return slices.Contains(m.flags, flag) }
@@ -71,7 +73,9 @@ func parseMember(line string, preferHostname bool) (m *member, ok bool) {
 	for _, field := range fields[firstSlotField:] {
 		if slot, target, found := strings.Cut(strings.Trim(field, "[]"), "->-"); found {
 			m.migrating[int(number(slot))] = target
-		} else if field[0] != '[' {
+		} else if slot, _, found := strings.Cut(strings.Trim(field, "[]"), "-<-"); found {
+			m.importing = append(m.importing, int(number(slot)))
+		} else {
 			first, last, _ := strings.Cut(field, "-")
 			for slot := number(first); slot <= min(number(cmp.Or(last, first)), keyspace.NumSlots-1); slot++ {
 				m.slots = append(m.slots, int(slot))
@@ -122,12 +126,12 @@ func (d *deployment) departures(ctx context.Context, from shard) ([]shard, error
 	if self < 0 {
 		return nil, fmt.Errorf("%s is missing from its own CLUSTER NODES", l.label)
 	}
-	migrating := members[self].migrating
+	migrating, importing := members[self].migrating, members[self].importing
 	var destinations []shard
 	for _, m := range slices.Delete(members, self, self+1) {
 		to := shard{primary: m.at, slots: new(slotSet)}
 		for _, slot := range m.slots {
-			to.slots[slot] = from.slots[slot]
+			to.slots[slot] = from.slots[slot] && !slices.Contains(importing, slot)
 		}
 		for slot, target := range migrating {
 			if target == m.id {

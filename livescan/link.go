@@ -171,9 +171,14 @@ func (l *link) fault(err error) error {
 		hint = " (see --tls-ca and --tls-server-name)"
 	case errors.As(err, &network) && network.Timeout():
 		hint = fmt.Sprintf(" (no answer in %s: see --timeout)", l.timeout)
-	}
-	if !l.established && strings.HasPrefix(l.label, "redis://") && isHangUp(err) {
+		if !l.established && strings.HasPrefix(l.label, "rediss://") {
+			hint += " (if the server has no TLS, use redis://)"
+		}
+	case l.established || !isHangUp(err):
+	case strings.HasPrefix(l.label, "redis://"):
 		hint = " (if the server wants TLS, use rediss://)"
+	case strings.HasPrefix(l.label, "rediss://"):
+		hint = " (if the server wants a client certificate, see --tls-cert)"
 	}
 	return fmt.Errorf("%s: %w%s", l.label, err, hint)
 }
@@ -212,7 +217,7 @@ func isGone(err error) bool {
 
 func isHangUp(err error) bool {
 	var operation *net.OpError
-	return errors.Is(err, io.EOF) || errors.As(err, &operation) && operation.Op == "read" && !operation.Timeout()
+	return errors.Is(err, io.EOF) || errors.As(err, &operation) && operation.Op != "dial"
 }
 
 func mayPass(err error) bool {

@@ -86,6 +86,11 @@ func (p *pages) Walk(sink keyspace.Sink) error {
 	if typ == keyspace.List || typ == keyspace.Stream {
 		declared = 0 // these declare their nodes
 	}
+	if typ == keyspace.Stream {
+		if err := p.findThinning(); err != nil {
+			return err
+		}
+	}
 	p.sink, p.previews = sink, sink.Begin(declared).Previews
 	for {
 		before := p.sizes
@@ -230,6 +235,8 @@ func (p *pages) trustedReport() int64 {
 	switch {
 	case p.sizes.count < p.key.length.Val()*99/100: // it shrank after it was measured
 		return 0
+	case record.Reported == p.key.usage.Val(): // the number of samples made no difference
+		return record.Reported
 	case record.Type == keyspace.Stream && p.stream.nodes > thoroughSamples:
 		return 0
 	case record.Type == keyspace.List, record.Type == keyspace.Stream, record.Type == keyspace.Array:

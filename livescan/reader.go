@@ -231,9 +231,10 @@ func (r *reader) askSize(ctx context.Context, k *key) (work int64) {
 		k.owners = redis.NewIntCmd(ctx, "object", "refcount", k.name)
 		r.queue(k.owners)
 	}
-	if record.Reported < smallKey || record.Type == keyspace.String || record.Encoding.Compact() {
+	if record.Reported < smallKey {
 		return 0
 	}
+	// A string is measured again too, as it may have replaced another value.
 	k.thorough = redis.NewIntCmd(ctx, "memory", "usage", k.name, "samples", thoroughSamples)
 	r.queue(k.thorough)
 	return record.Reported
@@ -303,9 +304,9 @@ func (r *reader) complete(k *key) bool {
 	record.Name = r.name
 	switch {
 	case k.contents == k.dump:
-		encoding := record.Encoding
+		typ, encoding := record.Type, record.Encoding
 		payload, _ := k.dump.Bytes()
-		if r.decoder.Decode(payload, record) != nil {
+		if r.decoder.Decode(payload, record) != nil || k.length != nil && record.Type != typ {
 			return false
 		}
 		// A payload does not tell a short quicklist from a bare listpack.

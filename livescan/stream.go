@@ -22,8 +22,10 @@ import (
 // where ids are relative to the first, and an entry with the first one's fields
 // holds only its values.
 type streamPacker struct {
-	next    keyspace.StreamID // where the next page starts
-	nodes   int64
+	next  keyspace.StreamID // where the next page starts
+	nodes int64
+	// thinned is the real number of nodes if XDEL has left gaps in them, and else 0.
+	thinned int64
 	node    keyspace.Block
 	fields  []string
 	entries []streamEntry
@@ -66,6 +68,29 @@ func (s *streamPacker) add(id keyspace.StreamID, fields, values []string) {
 	s.node.Bytes += costmodel.ListpackEntrySize(keyspace.IntText(s.node.Count)) - costmodel.ListpackEntrySize(keyspace.IntText(s.node.Count-1))
 }
 
+// findThinning has a stream with gaps spread over as many nodes as it really has.
+func (p *pages) findThinning() error {
+	reply := redis.NewSliceCmd(p.ctx, "xinfo", "stream", p.key.name)
+	_, err := p.link.fetch(p.ctx, reply)
+	deleted := parseID(property[string](reply.Val(), "max-deleted-entry-id"))
+	first := parseID(property[string](reply.Val(), "recorded-first-entry-id"))
+	if cmp.Or(cmp.Compare(deleted.Millis, first.Millis), cmp.Compare(deleted.Seq, first.Seq)) > 0 {
+		p.stream.thinned = property[int64](reply.Val(), "radix-tree-keys")
+	}
+	return err
+}
+
+// property looks in a reply of { <name> <value> }.
+func property[T any](reply any, name string) (value T) {
+	parts, _ := reply.([]any)
+	for i := 0; i+1 < len(parts); i += 2 {
+		if parts[i] == name {
+			value, _ = parts[i+1].(T)
+		}
+	}
+	return value
+}
+
 // takeEntries reads { <id> { <field> <value> } }.
 func (p *pages) takeEntries(entries []any) {
 	s := &p.stream
@@ -78,7 +103,8 @@ func (p *pages) takeEntries(entries []any) {
 			fields[i], values[i] = item[string](texts, 2*i), item[string](texts, 2*i+1)
 			size += int64(len(fields[i]) + len(values[i]))
 		}
-		if s.node.Bytes+size >= mostBytes || s.node.Count >= mostEntries {
+		hasItsShare := p.sizes.count*s.thinned >= s.nodes*p.key.length.Val()
+		if s.node.Bytes+size >= mostBytes || s.node.Count >= mostEntries || hasItsShare {
 			p.endNode()
 		}
 		if s.node.Count == 0 {
@@ -127,25 +153,14 @@ func (p *pages) groups() error {
 	})
 }
 
-// eachListed goes through a reply of XINFO: { { <property> <value> } }.
+// eachListed goes through the groups or consumers that an XINFO lists.
 func (p *pages) eachListed(command []any, take func(name string, pending int64) error) error {
 	reply := redis.NewSliceCmd(p.ctx, command...)
 	if ok, err := p.link.fetch(p.ctx, reply); !ok {
 		return err
 	}
-	for i := range reply.Val() {
-		var name string
-		var pending int64
-		properties := item[[]any](reply.Val(), i)
-		for j := 0; j < len(properties); j += 2 {
-			switch item[string](properties, j) {
-			case "name":
-				name = item[string](properties, j+1)
-			case "pending":
-				pending = item[int64](properties, j+1)
-			}
-		}
-		if err := take(name, pending); err != nil {
+	for _, listed := range reply.Val() {
+		if err := take(property[string](listed, "name"), property[int64](listed, "pending")); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,8 @@ func (d *deployment) findShards(ctx context.Context) ([]shard, error) {
 	text, err := l.info(ctx)
 	info := infoReply(text)
 	switch {
+	case errors.Is(err, errNeedsPassword) && d.options.SentinelPassword != "":
+		return d.askSentinels(ctx)
 	case err != nil:
 		return nil, err
 	case cmp.Or(info["redis_mode"], info["server_mode"]) == "sentinel":
