@@ -9,6 +9,7 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -217,7 +218,7 @@ func isGone(err error) bool {
 
 func isHangUp(err error) bool {
 	var operation *net.OpError
-	return errors.Is(err, io.EOF) || errors.As(err, &operation) && operation.Op != "dial"
+	return errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) || errors.As(err, &operation) && operation.Op != "dial"
 }
 
 func mayPass(err error) bool {

@@ -80,10 +80,16 @@ func sharesIntegers(origin keyspace.Origin) (bool, error) {
 	return err == nil && cost.SharedValue, err
 }
 
-// listsStrangeModules reports whether INFO names a module besides those that are built in.
+// listsStrangeModules reports whether INFO names a module besides those that
+// come with Redis or Valkey, which answer MEMORY USAGE for their types.
 func listsStrangeModules(info string) bool {
-	count := func(name string) int { return strings.Count(info, "\nmodule:name="+name) }
-	return count("") > count("vectorset,")+count("lua,")
+	bundled := []string{"vectorset", "rejson", "json", "bf", "timeseries", "search", "lua"}
+	for line := range strings.Lines(info) {
+		if name, value := splitInfoLine(line); name == "module" && !slices.Contains(bundled, strings.ToLower(subfields(value)["name"])) {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *link) info(ctx context.Context) (string, error) {
@@ -160,6 +166,8 @@ func (n *node) probeCommands(ctx context.Context, l *link) error {
 func (n *node) readsValues() bool { return n.noTouch || n.options.Touch }
 
 func (n *node) isReplica() bool { return n.info["role"] != "master" }
+
+func (n *node) isCutOff() bool { return n.info["master_link_status"] == "down" }
 
 func (n *node) inCluster() bool { return n.info["cluster_enabled"] == "1" }
 

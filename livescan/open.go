@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -76,6 +77,8 @@ func Open(ctx context.Context, url string, options Options) ([]*Source, error) {
 			n, err := d.chooseNode(ctx, shard)
 			if err == nil {
 				sources[i] = &Source{shard: shard, node: n, origin: n.origin()}
+			} else if shard.slots != nil {
+				err = fmt.Errorf("%w\nEvery shard of a cluster is read, at the address that CLUSTER NODES gives for it", err)
 			}
 			return err
 		})

@@ -39,6 +39,7 @@ func (n *node) notes() (notes []string) {
 		"sizes are estimates, and elements are unknown. A dump or --touch gives the full result.")
 	note(!n.noTouch && n.options.Touch, "Without CLIENT NO-TOUCH, this scan reset each key's idle time or raised its LFU counter, after noting it.")
 	note(!n.memoryUsage, "MEMORY USAGE is denied, so keys are assumed to hold no slack, and a module's keys count without their values.")
+	note(n.isCutOff(), "This replica has lost its primary, so its keys may be old or missing.")
 	note(n.config == nil, "CONFIG is denied, so the encoding limits are assumed to be the defaults.")
 	note(n.allocator == "", "The allocator could not be told, so the bundled jemalloc is assumed: see --allocator.")
 	return notes

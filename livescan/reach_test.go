@@ -166,4 +166,12 @@ func TestSentinelAndReplica(t *testing.T) {
 	}
 	_, err = tryScan(t, "redis+sentinel://"+sentinel.Addr()+"/sohp", Options{SentinelPassword: "watcher"}, nil)
 	wantError(t, err, "it watches shop")
+
+	primary.Stop()
+	testserver.Await(t, "the replica to miss its primary", func() bool {
+		return strings.Contains(replica.Info(t.Context()).Val(), "master_link_status:down")
+	})
+	if notes := scan(t, replica.URL(), Options{}).notes(); !strings.Contains(notes, "lost its primary") {
+		t.Errorf("got notes %q", notes)
+	}
 }

@@ -283,3 +283,10 @@ func TestLongStringsGiveTheirHead(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyUnknownModulesAreStrange(t *testing.T) {
+	const bundled = "# Modules\r\nmodule:name=ReJSON,ver=80000\r\nmodule:name=vectorset,ver=1\r\n"
+	if listsStrangeModules(bundled) || !listsStrangeModules(bundled+"module:name=graph,ver=1\r\n") {
+		t.Error("a module was misjudged")
+	}
+}

@@ -115,8 +115,8 @@ func (d *deployment) chooseNode(ctx context.Context, s shard) (*node, error) {
 	var faults []error
 	for _, at := range candidates {
 		n, err := d.survey(ctx, at)
-		// A replica that is cut off may hold old keys, or none.
-		if err == nil && n.info["master_link_status"] == "down" {
+		// A replica that is cut off is read only if the URL names it.
+		if err == nil && n.isCutOff() && at != s.primary {
 			err = fmt.Errorf("%s is a replica that has lost its primary, so its keys may be old or missing", d.label(at))
 		}
 		if err == nil || ctx.Err() != nil {

@@ -16,14 +16,7 @@ const (
 	allDatabases = -1
 )
 
-// IsURL reports whether a source is meant as a URL. It says so for a misspelt
-// scheme too, whose password would otherwise be printed as a missing file's name.
-func IsURL(source string) bool { return schemeSyntax().MatchString(source) }
-
-var (
-	schemeSyntax = lazyRegexp(`^\s*[A-Za-z][A-Za-z0-9+.-]+://`)
-	hostSyntax   = lazyRegexp(`^([\pL\pN._-]*|\[[[:xdigit:]:.]+(%\w+)?\])(?::(\d{1,5}))?$`)
-)
+var hostSyntax = lazyRegexp(`^([\pL\pN._-]*|\[[[:xdigit:]:.]+(%\w+)?\])(?::(\d{1,5}))?$`)
 
 // endpoint is where one server listens.
 type endpoint struct{ network, address string }
