@@ -75,7 +75,8 @@ func (r *Reader) fill(b *batch) {
 // inside a value, whose key is then pending.
 func (r *Reader) frame(b *batch) (inValue bool) {
 	d, g := &r.parser, r.parser.grammar
-	keys := append(b.keys[:0], r.pending)
+	keys := b.keys[:0]
+	keys = append(keys, r.pending)
 	k, start := &keys[0], 0
 	for d.pos < batchBytes && d.err == nil {
 		start = d.pos

@@ -13,13 +13,13 @@ import (
 	"github.com/rdbcost/rdbcost/rdbparse"
 )
 
-func wantDamage(t testing.TB, err error, cause string) *rdbparse.FormatError {
+func wantDamage(t testing.TB, err error, cause string) rdbparse.FormatError {
 	t.Helper()
 	damage, ok := errors.AsType[*rdbparse.FormatError](err)
 	if !ok || !strings.Contains(err.Error(), cause) || !strings.HasPrefix(err.Error(), fmt.Sprintf("at byte %d", damage.Offset)) {
 		t.Fatalf("got %v, want damage with an offset and %q", err, cause)
 	}
-	return damage
+	return *damage
 }
 
 // sweep lists the dumps that are damaged at each offset, and the step between offsets.
@@ -154,8 +154,25 @@ func TestDamage(t *testing.T) {
 			equal(t, visited, dump)
 		})
 	}
+}
+
+func TestLimitsOfAWholeDump(t *testing.T) {
 	_, err := pull(bytes.NewReader(Dump(redis810, "\xf2"+Lengths(1, 1<<22))))
 	wantDamage(t, err, "beyond the limit of 4194304 fields")
+
+	for limit, part := range map[int]func(i uint64) string{
+		256:   func(i uint64) string { return Key(7, "k", Lengths(i<<10|i%7, 0)) + Key(7, "k", Lengths(i<<10, 0)) },
+		65536: func(i uint64) string { return "\xfe" + Lengths(1000*i) + "\xfe\x00" },
+	} {
+		var parts []string
+		for i := range uint64(limit + 1) {
+			parts = append(parts, part(i))
+		}
+		want := mustRead(t, Dump(redis7, parts[:limit]...))
+		got, err := visit(bytes.NewReader(Dump(redis7, parts...)), 2)
+		wantDamage(t, err, fmt.Sprint("beyond the limit of ", limit))
+		equal(t, got.keys, want.keys)
+	}
 }
 
 func TestWhatFollowsTheChecksum(t *testing.T) {

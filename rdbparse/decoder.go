@@ -27,6 +27,8 @@ type decoder struct {
 	name    []byte
 	preview [2][]byte // of the member and of the value
 	digits  [keyspace.MaxIntLen]byte
+	// modules spares each key of a module the allocation of its name.
+	modules map[uint64]string
 }
 
 // walk reads one value into sink.

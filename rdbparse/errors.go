@@ -17,6 +17,8 @@ var (
 		"so wait for the save or the copy to finish and try again")
 	// ErrChecksum is a dump with changed bytes.
 	ErrChecksum = errors.New("wrong checksum")
+	// ErrDragonfly is a snapshot that starts like a dump, but that only Dragonfly reads.
+	ErrDragonfly = errors.New("this is Dragonfly's own snapshot format (.dfs): ask Dragonfly for a dump with SAVE RDB")
 )
 
 // FormatError is damage in a dump. Every whole key before it has been read.

@@ -40,9 +40,11 @@ const (
 	numTypes   = 37
 
 	firstChecksumVersion = 5
-	firstTemplateVersion = 15
-	firstBitmapVersion   = 16
-	firstValkeyVersion   = 80
+	// earlyDragonflyVersion is what Dragonfly wrote while it passed for Redis 6.2.
+	earlyDragonflyVersion = 9
+	firstTemplateVersion  = 15
+	firstBitmapVersion    = 16
+	firstValkeyVersion    = 80
 )
 
 // grammar is the dialect of one dump: Redis and Valkey give some type bytes
@@ -53,12 +55,12 @@ type grammar struct {
 	layouts [numTypes]layout
 	// templates holds the field names that template hashes share. It is
 	// complete before the first key.
-	templates      map[uint64][]templateField
+	templates      map[uint64]template
 	templateFields int64
 }
 
 func newGrammar(valkey bool, version int) *grammar {
-	g := &grammar{valkey: valkey, version: version, templates: map[uint64][]templateField{}}
+	g := &grammar{valkey: valkey, version: version, templates: map[uint64]template{}}
 	g.addShared()
 	if valkey {
 		g.layouts[22] = tableOf(keyspace.Hash, 2, expiryAfter)

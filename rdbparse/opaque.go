@@ -2,6 +2,9 @@ package rdbparse
 
 import "github.com/rdbcost/rdbcost/keyspace"
 
+// maxModuleTypes bounds the type names that a dump can give its reader's callers to keep.
+const maxModuleTypes = 256
+
 // opaque reports bytes whose layout in memory the dump does not reveal.
 func (d *decoder) opaque(bytes, entries int64) {
 	if d.sinking() {
@@ -11,7 +14,12 @@ func (d *decoder) opaque(bytes, entries int64) {
 
 // module reads a module's value: <module id> <items>.
 func (d *decoder) module(*layout) {
-	d.length()
+	// Only the parser, which has a source, meets every module.
+	if id := d.length(); d.src != nil && d.err == nil {
+		if d.moduleName(id); len(d.modules) > maxModuleTypes {
+			d.failf("the module types are beyond the limit of %d", maxModuleTypes)
+		}
+	}
 	d.begin(0)
 	d.opaque(d.moduleItems())
 }
@@ -41,25 +49,21 @@ func (c *cursor) moduleItems() (bytes, items int64) {
 	return 0, 0
 }
 
-// moduleNames spares each key of a module the allocation of its name.
-type moduleNames map[uint64]string
-
-// of decodes a module id: nine characters of six bits, then ten bits of version.
-func (m moduleNames) of(id uint64) string {
+// moduleName decodes a module id: nine characters of six bits, then ten bits of version.
+func (d *decoder) moduleName(id uint64) string {
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"
-	const mostKept = 256
-	if name, known := m[id]; known {
+	if name, known := d.modules[id>>10]; known {
 		return name
 	}
 	var name [9]byte
 	for i := range name {
 		name[i] = alphabet[id>>(58-6*i)&63]
 	}
-	if len(m) == mostKept {
-		clear(m)
+	if d.modules == nil {
+		d.modules = map[uint64]string{}
 	}
-	m[id] = string(name[:])
-	return m[id]
+	d.modules[id>>10] = string(name[:])
+	return d.modules[id>>10]
 }
 
 // bitmap reads a roaring bitmap: <bytes as a plain bitmap> <string>.

@@ -76,11 +76,7 @@ func (r *Reader) dumpOpcode(op byte) {
 	case opEnd:
 		d.fail(errEnd)
 	case opSelect:
-		if db := d.length(); db > math.MaxInt32 {
-			d.failf("there is no database %d", db)
-		} else {
-			r.db = int32(db)
-		}
+		r.selectDatabase()
 	case opResize:
 		d.skipLengths(2)
 	case opAux:
@@ -108,6 +104,21 @@ func (r *Reader) dumpOpcode(op byte) {
 	}
 }
 
+// maxDatabases bounds the databases in use, whatever their numbers.
+const maxDatabases = 1 << 16
+
+func (r *Reader) selectDatabase() {
+	d := &r.parser
+	db := d.length()
+	if db > math.MaxInt32 {
+		d.failf("there is no database %d", db)
+	}
+	r.db = int32(db)
+	if r.databases[r.db] = struct{}{}; len(r.databases) > maxDatabases {
+		d.failf("the databases are beyond the limit of %d", maxDatabases)
+	}
+}
+
 func (r *Reader) dialectOpcode(op byte) {
 	switch d, g := &r.parser, r.parser.grammar; {
 	case op == opSlotImport && g.valkey:
@@ -123,8 +134,8 @@ func (r *Reader) dialectOpcode(op byte) {
 			d.template()
 		}
 	case r.origin.Product == keyspace.Dragonfly,
-		firstDragonflyCode <= op && op <= lastDragonflyCode && !r.started && r.origin.Product == "":
-		d.failAt(d.offset()-1, errDragonfly)
+		firstDragonflyCode <= op && op <= lastDragonflyCode && !r.started && g.version == earlyDragonflyVersion:
+		d.failAt(d.offset()-1, ErrDragonfly)
 	default:
 		d.failAt(d.offset()-1, g.unknown(op))
 	}

@@ -1,15 +1,9 @@
 package rdbparse
 
-import (
-	"errors"
-
-	"github.com/rdbcost/rdbcost/keyspace"
-)
+import "github.com/rdbcost/rdbcost/keyspace"
 
 // maxAuxBytes is more than any aux field that matters here needs.
 const maxAuxBytes = 64
-
-var errDragonfly = errors.New("this is Dragonfly's own snapshot format (.dfs): ask Dragonfly for a dump with SAVE RDB")
 
 // aux reads a named field. Those before the first key describe the server.
 func (r *Reader) aux() {
@@ -33,7 +27,7 @@ func (r *Reader) aux() {
 	case "mvcc-tstamp":
 		o.Product = keyspace.KeyDB
 	case "shard-id", "shard-count":
-		d.fail(errDragonfly)
+		d.fail(ErrDragonfly)
 	case "redis-bits":
 		if number == 32 || number == 64 {
 			o.Bits = int(number)

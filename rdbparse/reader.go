@@ -20,8 +20,9 @@ type Reader struct {
 	isAOF   bool
 
 	// started says that the first key has been reached.
-	started bool
-	db      int32
+	started   bool
+	db        int32
+	databases map[int32]struct{}
 	// pending holds what is known of the next key.
 	pending key
 
@@ -36,7 +37,7 @@ var _ keyspace.Source = (*Reader)(nil)
 // NewReader reads up to the first key of the dump in src, which may be
 // compressed with gzip, zstd or LZ4. The caller should Close the reader.
 func NewReader(src io.Reader) (*Reader, error) {
-	r := &Reader{input: &input{src: src}}
+	r := &Reader{input: &input{src: src}, databases: map[int32]struct{}{}}
 	if err := r.open(); err != nil {
 		r.Close()
 		return nil, err

@@ -5,10 +5,11 @@ import "github.com/rdbcost/rdbcost/keyspace"
 // maxTemplateFields bounds the field names of all templates together, which stay in memory.
 const maxTemplateFields = 1 << 22
 
-// templateField is a field name that hashes share.
-type templateField struct {
-	text    keyspace.Text
-	preview []byte
+// template is the field names that hashes share.
+type template struct {
+	sizes []int64
+	// previews holds the start of each name, one after another.
+	previews []byte
 }
 
 // template reads a definition: <id> <fields> { <field> }.
@@ -18,20 +19,20 @@ func (d *decoder) template() {
 	if g.templateFields += count + 1; g.templateFields > maxTemplateFields {
 		d.failf("hash templates are beyond the limit of %d fields", maxTemplateFields)
 	}
-	var fields []templateField
+	var fields template
 	for ; count > 0 && d.err == nil; count-- {
-		var field templateField
-		d.previewedPart(memberPart, &field.text)
-		field.preview = append(field.preview, d.preview[memberPart]...)
-		fields = append(fields, field)
+		s := d.span()
+		fields.sizes = append(fields.sizes, s.size)
+		fields.previews = append(fields.previews, d.head(s, keyspace.PreviewBytes)...)
+		d.skip(s.stored)
 	}
 	g.templates[id] = fields
 }
 
-func (d *decoder) fieldsOf(template uint64) []templateField {
-	fields, defined := d.grammar.templates[template]
+func (d *decoder) fieldsOf(id uint64) template {
+	fields, defined := d.grammar.templates[id]
 	if !defined {
-		d.failf("hash template %d is not defined", template)
+		d.failf("hash template %d is not defined", id)
 	}
 	return fields
 }
@@ -39,9 +40,9 @@ func (d *decoder) fieldsOf(template uint64) []templateField {
 // templateArray reads <template id> { <value> }, with one value for each of the template's fields.
 func (d *decoder) templateArray(*layout) {
 	fields := d.fieldsOf(d.length())
-	d.begin(int64(len(fields)))
-	for i := 0; i < len(fields) && d.err == nil; i++ {
-		d.part(valuePart, &d.templateElement(&fields[i]).Value)
+	d.begin(int64(len(fields.sizes)))
+	for len(fields.sizes) > 0 && d.err == nil {
+		d.part(valuePart, &d.templateElement(&fields).Value)
 		d.emit()
 	}
 }
@@ -62,8 +63,8 @@ func (d *decoder) templateListpack(*layout) {
 	}
 	p := d.open(s, keyspace.Listpack)
 	fields := d.fieldsOf(uint64(p.nextInt()))
-	for i := 0; i < len(fields) && p.err == nil; i++ {
-		e := d.templateElement(&fields[i])
+	for len(fields.sizes) > 0 && p.err == nil {
+		e := d.templateElement(&fields)
 		if text := p.next(&e.Value); d.previews != nil {
 			d.keepPreview(valuePart, &e.Value, text)
 		}
@@ -74,10 +75,14 @@ func (d *decoder) templateListpack(*layout) {
 	d.close()
 }
 
-func (d *decoder) templateElement(field *templateField) *keyspace.Element {
-	e := d.element()
-	if e.Member = field.text; d.previews != nil {
-		d.keepPreview(memberPart, &field.text, field.preview)
+// templateElement starts an element with the first of the fields, which it takes off them.
+func (d *decoder) templateElement(fields *template) *keyspace.Element {
+	e, size := d.element(), fields.sizes[0]
+	preview := fields.previews[:min(size, keyspace.PreviewBytes)]
+	fields.sizes, fields.previews = fields.sizes[1:], fields.previews[len(preview):]
+	setText(&e.Member, preview)
+	if e.Member.Len = size; d.previews != nil {
+		d.keepPreview(memberPart, &e.Member, preview)
 	}
 	return e
 }

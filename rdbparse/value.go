@@ -17,8 +17,7 @@ type value struct {
 	// streaming says that the value is still in the input, where it can be read only once.
 	streaming bool
 	// head is the start of a streamed string.
-	head    []byte
-	modules moduleNames
+	head []byte
 }
 
 // start also sets what the type byte says about the record.
@@ -32,12 +31,9 @@ func (v *value) start(d *decoder, typeByte byte) {
 }
 
 func (v *value) nameModule() {
-	if v.modules == nil {
-		v.modules = moduleNames{}
-	}
 	const longestLength = 9
 	id := cursor{buf: v.decoder.peek(longestLength)}
-	v.record.Module = v.modules.of(id.length())
+	v.record.Module = v.decoder.moduleName(id.length())
 }
 
 // startStreaming reads a string at once, since its record must be complete.
