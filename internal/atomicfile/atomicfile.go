@@ -2,6 +2,7 @@
 package atomicfile
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -34,7 +35,7 @@ func Write(ctx context.Context, path string, fill func(io.Writer) error) error {
 	if err := errors.Join(fill(writer{temp, path}), ctx.Err()); err != nil {
 		return err
 	}
-	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+	if err := cmp.Or(temp.Sync(), temp.Close()); err != nil {
 		return describe(path, err)
 	}
 	return describe(path, os.Rename(temp.Name(), target))
@@ -62,20 +63,38 @@ func isSpecial(path string) bool {
 
 // createBeside makes an empty file that can be renamed to target, the file that path leads to.
 func createBeside(path string) (temp *os.File, target string, err error) {
-	target, mode := path, fs.FileMode(0o666)
+	mode := fs.FileMode(0o666)
 	old, err := os.Stat(path)
-	if err == nil {
+	switch {
+	case err == nil && old.Mode()&0o222 == 0:
+		return nil, "", errors.New("it is read-only") // which a rename would pass over
+	case err == nil:
 		mode = old.Mode().Perm()
-		if target, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, "", err
-		}
+	case !errors.Is(err, fs.ErrNotExist):
+		return nil, "", err
 	}
-	name := filepath.Join(filepath.Dir(target), ".rdbcost-"+rand.Text()+".tmp")
-	temp, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	target = follow(path)
+	dir, _ := filepath.Split(target)
+	temp, err = os.OpenFile(dir+".rdbcost-"+rand.Text()+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err == nil && old != nil {
 		_ = temp.Chmod(mode) // undoes the umask, where the file system has modes
 	}
 	return temp, target, err
+}
+
+// follow returns where a chain of links ends, whether or not a file is there.
+// It cleans no path, since ".." after a linked folder is not that link's parent.
+func follow(path string) string {
+	for {
+		next, err := os.Readlink(path)
+		if err != nil {
+			return path
+		}
+		if dir, _ := filepath.Split(path); !filepath.IsAbs(next) {
+			next = dir + next
+		}
+		path = next
+	}
 }
 
 func discard(temp *os.File) {
@@ -100,6 +119,8 @@ func describe(path string, err error) error {
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
 	return fmt.Errorf("cannot write %s: %w", path, err)
 }

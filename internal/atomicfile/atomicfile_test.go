@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -33,5 +34,40 @@ func TestOldFileSurvivesUntilTheNewOneIsWhole(t *testing.T) {
 	}
 	if info, _ := os.Stat(path); info.Mode().Perm() != 0o600 {
 		t.Errorf("mode became %v", info.Mode())
+	}
+}
+
+func writeText(t *testing.T, path, text string) error {
+	return Write(t.Context(), path, func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}
+
+func TestALinkToAMissingFileStaysALink(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.MkdirAll("deep/er", 0o777), os.Symlink("deep/er", "short"), os.Symlink("../report", "short/latest"),
+		writeText(t, "short/latest", "new")); err != nil {
+		t.Fatal(err)
+	}
+	if got, _ := os.ReadFile("deep/report"); string(got) != "new" {
+		t.Errorf("the link's target holds %q", got)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.WriteFile("approved", []byte("old"), 0o444), os.Symlink("loop", "loop")); err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range []string{"approved", "loop", ".", "missing/report", "approved/report"} {
+		for _, err := range []error{Check(path), writeText(t, path, "new")} {
+			if err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") || strings.Contains(err.Error(), ".tmp") {
+				t.Errorf("%s: %v", path, err)
+			}
+		}
+	}
+	if left, _ := os.ReadDir("."); len(left) != 2 {
+		t.Errorf("the folder holds %v", left)
 	}
 }
