@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/rdbcost/rdbcost/rdbparse"
 )
 
 const stdinArg = "-"
@@ -21,8 +23,11 @@ type input struct {
 }
 
 func (in input) label() string {
-	if in.arg == stdinArg {
+	switch {
+	case in.arg == stdinArg:
 		return "standard input"
+	case in.isURL:
+		return "a URL" // which may hold a password
 	}
 	return in.arg
 }
@@ -41,7 +46,11 @@ func findInputs(args []string, stdin os.FileInfo) (inputs []input, err error) {
 			twin := slices.IndexFunc(inputs, func(other input) bool {
 				return other.arg == in.arg || os.SameFile(other.info, in.info)
 			})
-			if twin >= 0 {
+			switch {
+			case twin < 0:
+			case inputs[twin].arg == in.arg:
+				return nil, fmt.Errorf("%s is given twice, and the keys of the same source would count twice", in.label())
+			default:
 				return nil, fmt.Errorf("%s and %s are the same source, whose keys would count twice", inputs[twin].label(), in.label())
 			}
 			inputs = append(inputs, in)
@@ -52,6 +61,9 @@ func findInputs(args []string, stdin os.FileInfo) (inputs []input, err error) {
 
 func expand(arg string, stdin os.FileInfo) ([]input, error) {
 	if arg == stdinArg {
+		if stdin != nil && stdin.Mode()&fs.ModeCharDevice != 0 {
+			return nil, errors.New("nothing is piped to standard input: try redis-cli --rdb - | rdbcost scan -")
+		}
 		return []input{{arg: arg, info: stdin}}, nil
 	}
 	if regexp.MustCompile(`^[a-zA-Z][\w+.-]+://`).MatchString(arg) {
@@ -63,6 +75,9 @@ func expand(arg string, stdin os.FileInfo) ([]input, error) {
 		return nil, cannotRead(arg, err)
 	case info.IsDir():
 		return expandFolder(arg)
+	case strings.EqualFold(filepath.Ext(arg), ".dfs"):
+		// The summary file of such a snapshot would pass for a dump with no keys.
+		return nil, fmt.Errorf("%s: %w", arg, rdbparse.ErrDragonfly)
 	}
 	return []input{{arg: arg, info: info}}, nil
 }
@@ -78,41 +93,69 @@ func cannotRead(arg string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", arg, err)
 }
 
+// folder is the names in a folder that are not hidden. Those of subfolders end in a slash.
+type folder []string
+
+func (f folder) named(pattern string) folder {
+	syntax := regexp.MustCompile("(?i)" + pattern)
+	return slices.DeleteFunc(slices.Clone(f), func(name string) bool { return !syntax.MatchString(name) })
+}
+
+// unfinishedDump is the name that a server saves under, until the dump is whole.
+const unfinishedDump = `^temp-\d+(\.\d+)?\.rdb$`
+
 // expandFolder lists a folder's dumps or, if it has none, its saved reports.
-func expandFolder(dir string) ([]input, error) {
+func expandFolder(dir string) (inputs []input, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, cannotRead(dir, err)
 	}
-	named := func(pattern string) (paths []string) {
-		syntax := regexp.MustCompile("(?i)" + pattern)
-		for _, entry := range entries {
-			if !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && syntax.MatchString(entry.Name()) {
-				paths = append(paths, filepath.Join(dir, entry.Name()))
-			}
+	var all folder
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case strings.HasPrefix(name, "."):
+		case entry.IsDir():
+			all = append(all, name+"/")
+		default:
+			all = append(all, name)
 		}
-		return paths
 	}
-	if len(named(`\.aof\.manifest$|\.base\.(rdb|aof)$`)) > 0 {
-		return nil, fmt.Errorf("%s is an append-only folder, whose base file lacks every write since the last rewrite: "+
-			"get a full dump with BGSAVE or 'redis-cli --rdb dump.rdb', or name the .base.rdb file to read it as it is", dir)
+	names, err := all.sources()
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", dir, err)
 	}
-	// A server saves to temp-PID.rdb, and renames that when it is whole.
-	unfinished := named(`^temp-[\d.-]+\.rdb$`)
-	paths := slices.DeleteFunc(named(`\.rdb(\.(gz|zst|zstd|lz4))?$`), func(path string) bool { return slices.Contains(unfinished, path) })
-	if len(paths) == 0 {
-		paths = named(`\.json$`)
-	}
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("%s holds no dump (*.rdb, *.rdb.gz, *.rdb.zst, *.rdb.lz4) and no saved report (*.json); subfolders are not searched", dir)
-	}
-	inputs := make([]input, len(paths))
-	for i, path := range paths {
+	for _, name := range names {
+		path := filepath.Join(dir, name)
 		info, err := os.Stat(path)
 		if err != nil {
 			return nil, cannotRead(path, err)
 		}
-		inputs[i] = input{arg: path, info: info}
+		inputs = append(inputs, input{arg: path, info: info})
 	}
 	return inputs, nil
+}
+
+// sources picks the files to read. An error continues a sentence about the folder.
+func (f folder) sources() (folder, error) {
+	const getADump = "get a full dump with BGSAVE or `redis-cli --rdb dump.rdb`"
+	if len(f.named(`\.aof\.manifest$|\.\d+\.base\.(rdb|aof)$`)) > 0 {
+		return nil, errors.New("is an append-only folder, whose base file lacks every write since the last rewrite: " +
+			getADump + ", or name the .base.rdb file to read it as it is")
+	}
+	// A dump that is packed in another way is listed too: an error is better than a missing shard.
+	dumps, unfinished := f.named(`\.rdb(\.(gz|zst|zstd|lz4|xz|bz2|zip))?$`), f.named(unfinishedDump)
+	dumps = slices.DeleteFunc(dumps, func(name string) bool { return slices.Contains(unfinished, name) })
+	switch reports := f.named(`\.json$`); {
+	case len(dumps) > 0:
+		return dumps, nil
+	case len(unfinished) > 0:
+		return nil, fmt.Errorf("holds only %s, a dump that is still being written: wait for the save to finish", unfinished[0])
+	case len(f.named(`\.aof$|^appendonlydir/$`)) > 0:
+		return nil, errors.New("holds append-only files and no dump: " + getADump)
+	case len(f.named(`\.dfs$`)) > 0:
+		return nil, fmt.Errorf("holds no dump: %w", rdbparse.ErrDragonfly)
+	case len(reports) > 0:
+		return reports, nil
+	}
+	return nil, errors.New("holds no dump (*.rdb, *.rdb.gz, *.rdb.zst, *.rdb.lz4) and no saved report (*.json); subfolders are not searched")
 }

@@ -31,6 +31,7 @@ func (p *progress) show(ctx context.Context, terminal io.Writer) (stop func()) {
 	go func() {
 		defer close(stopped)
 		bar := p.newBar(terminal)
+		bar.StartWithoutRender() // or the work before the first drawing would seem to take no time
 		for wait, drawn := progressDelay, false; ; wait, drawn = progressTick, true {
 			select {
 			case <-time.After(wait):
@@ -51,8 +52,8 @@ func (p *progress) show(ctx context.Context, terminal io.Writer) (stop func()) {
 
 func (p *progress) draw(bar *progressbar.ProgressBar) {
 	done := p.done.Load()
-	if total := p.total.Load(); total > 0 {
-		// A full bar would finish and stay on the screen.
+	// A full bar would finish and stay on the screen.
+	if total := p.total.Load(); total > 0 && max(total, done+1) != bar.GetMax64() {
 		bar.ChangeMax64(max(total, done+1))
 	}
 	_ = bar.Set64(done) // a failing terminal must not fail the job
@@ -63,10 +64,14 @@ func (p *progress) newBar(terminal io.Writer) *progressbar.ProgressBar {
 		progressbar.OptionSetWriter(terminal),
 		progressbar.OptionSetDescription("Reading"),
 		progressbar.OptionSetWidth(20),
-		progressbar.OptionShowCount(),
 		progressbar.OptionSetSpinnerChangeInterval(0),
 		progressbar.OptionUseIECUnits(true),
 		progressbar.OptionShowBytes(!p.inKeys),
+	}
+	// A line that wraps cannot be drawn over.
+	const roomForCounts = 64
+	if width, _ := terminalWidth(terminal); width == 0 || width >= roomForCounts {
+		options = append(options, progressbar.OptionShowCount())
 	}
 	if p.inKeys {
 		options = append(options, progressbar.OptionShowIts(), progressbar.OptionSetItsString("keys"))

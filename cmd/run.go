@@ -7,10 +7,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/spf13/cobra"
 
 	"github.com/rdbcost/rdbcost/report"
 )
@@ -32,7 +33,11 @@ func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) 
 // Main runs the process's command line and returns its exit code.
 func Main() int {
 	signal.Ignore(syscall.SIGPIPE) // a closed pipe becomes an error, so that clean-up runs
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	endings := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		endings = append(endings, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
@@ -46,11 +51,16 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetErr(stderr)
 
 	done := make(chan error, 1)
-	go func() { done <- root.ExecuteContext(ctx) }()
+	var ran *cobra.Command
+	go func() {
+		var err error
+		ran, err = root.ExecuteContextC(ctx)
+		done <- err
+	}()
 	select {
 	case err := <-done:
 		if err == nil || ctx.Err() == nil {
-			return int(conclude(err, stderr))
+			return int(conclude(err, stderr, withoutKey(args, ran)))
 		}
 	case <-ctx.Done():
 		// A read from a pipe cannot be called off, so wait only for clean-up.
@@ -62,7 +72,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return int(exitInterrupted)
 }
 
-func conclude(err error, stderr io.Writer) exitCode {
+func conclude(err error, stderr io.Writer, args []string) exitCode {
 	if err == nil {
 		return 0
 	}
@@ -72,28 +82,15 @@ func conclude(err error, stderr io.Writer) exitCode {
 	if pathErr, ok := errors.AsType[*os.PathError](err); ok && errors.Is(pathErr, syscall.EPIPE) && pathErr.Op == "write" {
 		return exitClosedPipe
 	}
-	tell(stderr, err.Error())
+	tell(stderr, hideTypedPasswords(err.Error(), args))
 	return exitError
 }
 
 // tell writes a message for people to standard error.
 func tell(stderr io.Writer, message string) {
-	lines := strings.Split(strings.TrimSpace(hidePasswords(message)), "\n")
+	lines := strings.Split(strings.TrimSpace(hideURLPasswords(message)), "\n")
 	for i, line := range lines {
 		lines[i] = report.Printable(strings.ReplaceAll(line, "\t", "  "))
 	}
 	fmt.Fprintln(stderr, "rdbcost:", strings.Join(lines, "\n"))
-}
-
-// hidePasswords blanks the credentials in whatever looks like a URL, however
-// it was mistyped: cobra and the file system quote arguments in their errors.
-func hidePasswords(text string) string {
-	userInfo := regexp.MustCompile(`([a-zA-Z]:?/{1,3}|(?:^|[\s"'])[\w.+-]*:)[^\s"'/][^\s"']*@`)
-	text = userInfo.ReplaceAllStringFunc(text, func(match string) string {
-		if !strings.Contains(match, ":") {
-			return match // a path
-		}
-		return userInfo.ReplaceAllString(match, "${1}***@")
-	})
-	return regexp.MustCompile(`(?i)([?&]pass\w*=)[^\s"'&]*`).ReplaceAllString(text, "${1}***")
 }
