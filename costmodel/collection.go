@@ -71,6 +71,9 @@ func (s *shape) keepsBlock(loaded bool) bool {
 
 // encoding is the one that the value has as stored, or as loaded.
 func (s *shape) encoding(loaded bool) keyspace.Encoding {
+	if !loaded && s.stored == keyspace.Skiplist {
+		return s.largeEncoding() // a dump holds a B+ tree as it does a skiplist
+	}
 	if !loaded {
 		return s.stored
 	}
@@ -112,10 +115,13 @@ func (s *shape) packedEncoding() keyspace.Encoding {
 }
 
 func (s *shape) largeEncoding() keyspace.Encoding {
-	if s.typ == keyspace.ZSet {
-		return keyspace.Skiplist
+	switch {
+	case s.typ != keyspace.ZSet:
+		return keyspace.Hashtable
+	case s.zset.btree:
+		return keyspace.BTree
 	}
-	return keyspace.Hashtable
+	return keyspace.Skiplist
 }
 
 // collection books the value in an encoding.
@@ -129,7 +135,7 @@ func (s *shape) collection(t *tally, encoding keyspace.Encoding) {
 		t.expiringHash()
 	}
 	// Templates and B+ trees are priced as the tables and skiplists that they replace.
-	if encoding != s.largeEncoding() && !encoding.Compact() || s.ttls > 0 && s.typ != keyspace.Hash {
+	if encoding != keyspace.Hashtable && encoding != keyspace.Skiplist && !encoding.Compact() || s.ttls > 0 && s.typ != keyspace.Hash {
 		t.estimated = true
 	}
 }

@@ -7,7 +7,7 @@ import "github.com/rdbcost/rdbcost/keyspace"
 type profile struct {
 	product      keyspace.Product
 	major, minor int
-	checked      bool // against a running server
+	checked      string // the version that was run to check it, if any
 	// redisRDB and valkeyRDB are the newest versions of each format that it loads.
 	redisRDB, valkeyRDB int
 
@@ -116,6 +116,8 @@ type zsetLayout struct {
 	// node is a node without its levels and member.
 	node         int64
 	memberInNode bool
+	// btree means a B+ tree in place of the skiplist, which is priced as one.
+	btree bool
 }
 
 type streamLayout struct {

@@ -11,28 +11,28 @@ import (
 // Each release is the one before it, with what changed.
 var releases = sync.OnceValue(func() []profile {
 	all := []profile{redis50()}
-	derive := func(from string, product keyspace.Product, major, minor int, checked bool, change func(*profile)) {
+	derive := func(from string, product keyspace.Product, major, minor int, checked string, change func(*profile)) {
 		p := all[slices.IndexFunc(all, func(p profile) bool { return p.name() == from })]
 		p.product, p.major, p.minor, p.checked = product, major, minor, checked
 		change(&p)
 		all = append(all, p)
 	}
-	const checked, unchecked = true, false
-	derive("redis-5.0", keyspace.Redis, 6, 0, checked, redis60)
-	derive("redis-6.0", keyspace.Redis, 6, 2, checked, redis62)
-	derive("redis-6.2", keyspace.Redis, 7, 0, checked, redis70)
-	derive("redis-7.0", keyspace.Redis, 7, 2, checked, redis72)
-	derive("redis-7.2", keyspace.Redis, 7, 4, checked, redis74)
+	const unchecked = ""
+	derive("redis-5.0", keyspace.Redis, 6, 0, "6.0.20", redis60)
+	derive("redis-6.0", keyspace.Redis, 6, 2, "6.2.6", redis62)
+	derive("redis-6.2", keyspace.Redis, 7, 0, "7.0.12", redis70)
+	derive("redis-7.0", keyspace.Redis, 7, 2, "7.2.11", redis72)
+	derive("redis-7.2", keyspace.Redis, 7, 4, "7.4.7", redis74)
 	derive("redis-7.4", keyspace.Redis, 8, 0, unchecked, redis80)
 	derive("redis-8.0", keyspace.Redis, 8, 2, unchecked, redis82)
 	derive("redis-8.2", keyspace.Redis, 8, 4, unchecked, redis84)
-	derive("redis-8.4", keyspace.Redis, 8, 6, checked, redis86)
-	derive("redis-8.6", keyspace.Redis, 8, 8, checked, redis88)
+	derive("redis-8.4", keyspace.Redis, 8, 6, "8.6.2", redis86)
+	derive("redis-8.6", keyspace.Redis, 8, 8, "8.8.0", redis88)
 	derive("redis-8.8", keyspace.Redis, 8, 10, unchecked, redis810)
-	derive("redis-7.2", keyspace.Valkey, 8, 0, checked, valkey80)
+	derive("redis-7.2", keyspace.Valkey, 8, 0, "8.0.1", valkey80)
 	derive("valkey-8.0", keyspace.Valkey, 8, 1, unchecked, valkey81)
-	derive("valkey-8.1", keyspace.Valkey, 9, 0, checked, valkey90)
-	derive("valkey-9.0", keyspace.Valkey, 9, 1, checked, valkey91)
+	derive("valkey-8.1", keyspace.Valkey, 9, 0, "9.0.3", valkey90)
+	derive("valkey-9.0", keyspace.Valkey, 9, 1, "9.1.0", valkey91)
 	derive("valkey-9.1", keyspace.Valkey, 9, 2, unchecked, valkey92)
 	return all
 })
@@ -41,7 +41,7 @@ func (p *profile) name() string { return fmt.Sprintf("%s-%d.%d", p.product, p.ma
 
 func redis50() profile {
 	return profile{
-		product: keyspace.Redis, major: 5, checked: true, redisRDB: 9,
+		product: keyspace.Redis, major: 5, checked: "5.0.14", redisRDB: 9,
 		sds8: 1<<8 - 1, sds16: 1<<16 - 1,
 		sharesInts: true,
 		keyspace:   keyspaceLayout{slotIndex: true},
@@ -171,4 +171,5 @@ func valkey91(p *profile) {
 
 func valkey92(p *profile) {
 	p.valkeyRDB = 81
+	p.zset.btree = true
 }

@@ -133,10 +133,12 @@ func (s *Server) Confidence() (Confidence, string) {
 	switch name := s.spec.Profile; {
 	case s.spec.StandsInFor != "":
 		return Approximate, fmt.Sprintf("There is no profile for %s, so sizes are those of the nearest, %s.", s.spec.StandsInFor, name)
-	case !s.checked:
-		return Unchecked, fmt.Sprintf("The %s profile comes from reading the source and was never checked against a running server.", name)
+	case s.checked == "":
+		return Unchecked, fmt.Sprintf("The %s profile comes from reading the source and was never checked against a released server.", name)
+	case s.spec.Allocator == Libc:
+		return Unchecked, fmt.Sprintf("The %s profile was checked against a running server with jemalloc, and never with libc.", name)
 	default:
-		return Checked, fmt.Sprintf("The %s profile was checked against a running server.", name)
+		return Checked, fmt.Sprintf("The %s profile was checked against a running server of version %s.", name, s.checked)
 	}
 }
 
@@ -173,7 +175,7 @@ func Profiles() []string {
 // Newest returns the name of a product's newest checked profile.
 func Newest(product keyspace.Product) (name string) {
 	for _, p := range releases() {
-		if p.product == product && p.checked {
+		if p.product == product && p.checked != "" {
 			name = p.name()
 		}
 	}
