@@ -21,7 +21,7 @@ type key struct {
 // keyed books a key whose value is a pointer in its object.
 func (t *tally) keyed(k key) {
 	if t.names == nameInObject {
-		t.keyObject(k, t.keyObjectSize(k), objectSize)
+		t.keyObject(k, t.keyObjectSize(k), objectSize, t.reports.keyObject)
 		return
 	}
 	t.entry(k)
@@ -83,8 +83,8 @@ func (s *Server) objectCharge(k key) int64 {
 }
 
 // keyObject books such an object. What is not accounted for here is in Headers.
-func (t *tally) keyObject(k key, request, object int64) {
-	t.add("key object", Headers, 1, request, t.reports.keyObject)
+func (t *tally) keyObject(k key, request, object int64, c charge) {
+	t.add("key object", Headers, 1, request, c)
 	t.move(Headers, Object, object)
 	t.move(Headers, Name, k.nameLen)
 	if k.hasExpiry {
@@ -105,7 +105,7 @@ func (t *tally) stringKey(k key, value *keyspace.Text) keyspace.Encoding {
 		return keyspace.Int
 	case t.names == nameInObject:
 		if request := t.embeddedSize(k, value.Len); request > 0 {
-			t.keyObject(k, request, t.embed.objectSize())
+			t.keyObject(k, request, t.embed.objectSize(), rounded)
 			t.move(Headers, Payload, value.Len)
 			return keyspace.Embstr
 		}
@@ -117,6 +117,13 @@ func (t *tally) stringKey(k key, value *keyspace.Text) keyspace.Encoding {
 	t.keyed(k)
 	t.sds("value", Payload, 1, value.Len)
 	return keyspace.Raw
+}
+
+// tracks reports whether a dump shows that its server evicted by use, where no
+// setting says so. Only an LRU or LFU policy saves idle times or frequencies, and
+// it is taken to come with a maxmemory.
+func (s *Server) tracks(r *keyspace.Record) bool {
+	return (r.HasIdle || r.HasFreq) && r.RDBBytes > 0 && !s.spec.Loaded && s.config.policy == defaultPolicy
 }
 
 func (s *Server) shares(value *keyspace.Text) bool {

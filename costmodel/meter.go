@@ -100,10 +100,12 @@ func (m *Meter) finish(r *keyspace.Record) {
 	case r.Reported > 0 && r.Value == nil:
 		m.fromReported(r)
 	case r.Type == keyspace.String:
-		v.text = r.String
-		c.Encoding = t.stringKey(m.key, &r.String)
+		if v.text = r.String; v.text.IsInt && t.tracks(r) {
+			v.text.Int = sharedInts // the first that has an object of its own
+		}
+		c.Encoding = t.stringKey(m.key, &v.text)
 		c.Elements, c.LargestElement, c.LongestText, c.FieldTTLs, c.Pending = 1, r.String.Len, r.String.Len, 0, 0
-		c.SharedValue = t.shares(&r.String)
+		c.SharedValue = t.shares(&v.text)
 	default:
 		t.keyed(m.key)
 		c.Encoding = v.finish(r)
