@@ -84,7 +84,9 @@ type walker struct {
 func (s *summary) walk() []Step {
 	w := walker{shards: s.state.Shards, steps: []Step{}}
 	// Data priced for another server does not add up to what this one holds.
-	if w.any(func(shard *Shard) bool { return info(shard.Origin.Info).bytes("used_memory") == 0 || shard.Server.Loaded }) {
+	if w.any(func(shard *Shard) bool {
+		return info(shard.Origin.Info).bytes("used_memory") == 0 || shard.Server.Loaded
+	}) {
 		return w.steps
 	}
 	if total := s.state.Total().Bytes; s.state.Settings.Filter.IsZero() {

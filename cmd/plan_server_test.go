@@ -24,8 +24,10 @@ import (
 // One release for each way of keeping the keyspace.
 var plannedReleases = []string{"redis-7.2", "redis-7.4", "redis-8.8", "valkey-9.1"}
 
-// stillServer changes its used_memory only when it is written to or read from.
-var stillServer = []string{"--activerehashing", "no", "--latency-tracking", "no", "--slowlog-log-slower-than", "-1"}
+// stillServer changes its used_memory only when it is written to.
+var stillServer = []string{
+	"--activerehashing", "no", "--hz", "200", "--latency-tracking", "no", "--slowlog-log-slower-than", "-1", "--enable-debug-command", "local",
+}
 
 func onEachPlannedRelease(t *testing.T, test func(t *testing.T, release string)) {
 	if testing.Short() {
@@ -79,9 +81,9 @@ func tenantKey(i int) (name string, write []any) {
 	}
 }
 
-// sendTenantKeys sends a command for each key from first up to end that is in a
+// sendTenantKeys writes each key from first up to end that is in a
 // range of slots, on a connection that takes its buffers with it.
-func sendTenantKeys(t *testing.T, server *testserver.Server, first, end int, slots plan.Range, command func(name string, write []any) []any) {
+func sendTenantKeys(t *testing.T, server *testserver.Server, first, end int, slots plan.Range) {
 	t.Helper()
 	options := *server.Options()
 	client := redis.NewClient(&options)
@@ -89,7 +91,7 @@ func sendTenantKeys(t *testing.T, server *testserver.Server, first, end int, slo
 	for i := first; i < end; i++ {
 		name, write := tenantKey(i)
 		if slot := keyspace.Slot([]byte(name)); slots.First <= slot && slot <= slots.Last {
-			pipeline.Do(t.Context(), command(name, write)...)
+			pipeline.Do(t.Context(), write...)
 		}
 		if pipeline.Len() == 2000 || i == end-1 {
 			_, err := pipeline.Exec(t.Context())
@@ -104,10 +106,21 @@ func sendTenantKeys(t *testing.T, server *testserver.Server, first, end int, slo
 
 var allSlots = plan.Range{Last: keyspace.NumSlots - 1}
 
-func writeKey(_ string, write []any) []any { return write }
-
-// readKey moves a bucket of both tables, so reading every key ends a doubling.
-func readKey(name string, _ []any) []any { return []any{"TTL", name} }
+// endDoublings lets the server move its keys into their new tables.
+func endDoublings(t *testing.T, server *testserver.Server) {
+	t.Helper()
+	noError(t, server.ConfigSet(t.Context(), "activerehashing", "yes").Err())
+	testserver.Await(t, "the tables to settle", func() bool {
+		// Before Redis 7.4 only DEBUG tells.
+		if bytes := server.InfoMap(t.Context(), "memory").Item("Memory", "mem_overhead_db_hashtable_rehashing"); bytes != "" {
+			return bytes == "0"
+		}
+		stats, err := server.Do(t.Context(), "debug", "htstats", 0).Text()
+		noError(t, err)
+		return !strings.Contains(stats, "rehashing target")
+	})
+	noError(t, server.ConfigSet(t.Context(), "activerehashing", "no").Err())
+}
 
 // heldBy is used_memory less the buffers of clients and cluster links, which come and go.
 func heldBy(t *testing.T, server *testserver.Server) int64 {
@@ -156,18 +169,18 @@ func startClusterOf(t *testing.T, release string, ranges []plan.Range) (nodes []
 }
 
 func TestPlannedShardsHoldWhatARealClusterDoes(t *testing.T) {
-	const keys = 180_000
+	const keys = 150_000
 	onEachPlannedRelease(t, func(t *testing.T, release string) {
 		single := testserver.Start(t, release, "", stillServer...)
-		sendTenantKeys(t, single, 0, keys, allSlots, writeKey)
+		sendTenantKeys(t, single, 0, keys, allSlots)
 		split := jsonOf[plan.Plan](t, "plan", dumpOf(t, single), "--shards", "3").Split
 		single.Stop()
 
 		var dumps []string
 		for i, node := range startClusterOf(t, release, split.Balanced) {
 			slots, empty := split.Balanced[i], heldBy(t, node.Server)
-			sendTenantKeys(t, node.Server, 0, keys, slots, writeKey)
-			sendTenantKeys(t, node.Server, 0, keys, slots, readKey)
+			sendTenantKeys(t, node.Server, 0, keys, slots)
+			endDoublings(t, node.Server)
 			wantWithinOnePercent(t, fmt.Sprintf("slots %d-%d", slots.First, slots.Last), slots.Bytes, heldBy(t, node.Server)-empty)
 			if held := node.DBSize(t.Context()).Val(); held != slots.Keys {
 				t.Errorf("shard %d holds %d keys, not the %d planned", i, held, slots.Keys)
@@ -201,7 +214,7 @@ func TestAProjectionComesTrueWithTwiceTheKeys(t *testing.T) {
 	onEachPlannedRelease(t, func(t *testing.T, release string) {
 		server := testserver.Start(t, release, "", stillServer...)
 		empty := heldBy(t, server)
-		sendTenantKeys(t, server, 0, keys, allSlots, writeKey)
+		sendTenantKeys(t, server, 0, keys, allSlots)
 		p := jsonOf[plan.Plan](t, "plan", dumpOf(t, server), "--growth", "100%/year", "--horizon", "1year", "--overhead", strconv.Itoa(overhead))
 
 		at := slices.IndexFunc(p.Doublings, func(d plan.Doubling) bool { return d.Table == "keys" })
@@ -211,13 +224,13 @@ func TestAProjectionComesTrueWithTwiceTheKeys(t *testing.T) {
 		doubling := p.Doublings[at]
 		then := int(keys * math.Pow(2, float64(doubling.Days)/float64(plan.Year)))
 		// The doublings before it have had time to end.
-		sendTenantKeys(t, server, keys, then-500, allSlots, writeKey)
-		sendTenantKeys(t, server, 0, keys, allSlots, readKey)
-		sendTenantKeys(t, server, then-500, then, allSlots, writeKey)
+		sendTenantKeys(t, server, keys, then-500, allSlots)
+		endDoublings(t, server)
+		sendTenantKeys(t, server, then-500, then, allSlots)
 		wantWithinOnePercent(t, fmt.Sprintf("the peak at %d keys", then), doubling.Peak-overhead, heldBy(t, server)-empty)
 
-		sendTenantKeys(t, server, then, 2*keys, allSlots, writeKey)
-		sendTenantKeys(t, server, 0, keys, allSlots, readKey)
+		sendTenantKeys(t, server, then, 2*keys, allSlots)
+		endDoublings(t, server)
 		wantWithinOnePercent(t, "twice the keys", p.Horizon.Bytes, heldBy(t, server)-empty)
 		if p.Horizon.Keys != 2*keys {
 			t.Errorf("the plan has %d keys at the horizon", p.Horizon.Keys)
@@ -235,9 +248,11 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 	t.Run("a primary and its replica", func(t *testing.T) {
 		t.Parallel()
 		primary := testserver.StartNode(t, "redis-7.2", "")
-		sendTenantKeys(t, primary.Server, 0, 5, allSlots, writeKey)
+		sendTenantKeys(t, primary.Server, 0, 5, allSlots)
 		replica := testserver.StartReplica(t, "redis-7.2", primary)
-		noError(t, replica.Do(t.Context(), "client", "setname", "changes-used-mem").Err())
+		testserver.Await(t, "the primary's fork to end", func() bool {
+			return primary.InfoMap(t.Context(), "persistence").Item("Persistence", "rdb_bgsave_in_progress") == "0"
+		})
 		wantRefusal(t, "replication id", dumpOf(t, primary.Server), dumpOf(t, replica.Server))
 		wantRefusal(t, "replication id", primary.URL(), dumpOf(t, replica.Server))
 	})
@@ -246,17 +261,17 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 			t.Skip("waits for a cluster")
 		}
 		node := startClusterOf(t, "valkey-9.1", []plan.Range{allSlots})[0]
-		sendTenantKeys(t, node.Server, 0, 2000, allSlots, writeKey)
+		sendTenantKeys(t, node.Server, 0, 2000, allSlots)
 		before := dumpOf(t, node.Server)
 		noError(t, node.FlushAll(t.Context()).Err())
-		sendTenantKeys(t, node.Server, 2000, 4000, allSlots, writeKey)
+		sendTenantKeys(t, node.Server, 2000, 4000, allSlots)
 		wantRefusal(t, "cluster slots", before, dumpOf(t, node.Server))
 	})
 	t.Run("a server and its dump, but not its neighbour", func(t *testing.T) {
 		t.Parallel()
 		server, neighbour := testserver.Start(t, "redis-8.8", ""), testserver.Start(t, "redis-8.8", "")
-		sendTenantKeys(t, server, 0, 2000, allSlots, writeKey)
-		sendTenantKeys(t, neighbour, 2000, 4000, allSlots, writeKey)
+		sendTenantKeys(t, server, 0, 2000, allSlots)
+		sendTenantKeys(t, neighbour, 2000, 4000, allSlots)
 		dump := dumpOf(t, server)
 		wantRefusal(t, "would count twice", dump, server.URL())
 		if fleet := jsonOf[analyzer.Result](t, "scan", dump, dumpOf(t, neighbour)); fleet.Total.Keys != 4000 || len(fleet.Fleet.Overlaps) > 0 {

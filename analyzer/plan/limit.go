@@ -87,7 +87,7 @@ func (p *planner) limit(f *forecast) *Limit {
 	}
 	until := p.Horizon
 	if fills != nil {
-		until, l.RunsOut, l.AtDoubling = fills.day, new(p.when(fills.day)), fills.old > 0
+		until, l.RunsOut, l.AtDoubling = fills.day, new(p.when(fills.day)), fills.passing > 0
 	}
 	drivers := f.growth(until)
 	if drivers[0].Share > 0 {
@@ -145,7 +145,7 @@ type Doubling struct {
 }
 
 // doublings lists those up to the horizon, or to the limit if that comes later,
-// that change the shard's memory by a thousandth or more.
+// that change the shard's memory by a hundredth or more.
 func (p *planner) doublings(n *node, f *forecast, limit *Limit) []Doubling {
 	until := p.Horizon
 	if limit != nil && limit.AtDoubling {
@@ -153,11 +153,11 @@ func (p *planner) doublings(n *node, f *forecast, limit *Limit) []Doubling {
 	}
 	rows := []Doubling{}
 	for _, s := range n.steps(f, until) {
-		row := Doubling{When: p.when(s.day), Table: "keys", Old: s.old, New: 2 * s.old, Peak: n.load(f, s.day, s.old).total() + n.overhead}
+		row := Doubling{When: p.when(s.day), Table: "keys", Old: s.old, New: 2 * s.old, Peak: n.load(f, s.day, s.passing).total() + n.overhead}
 		if s.expiry {
 			row.Table = "expires"
 		}
-		if row.New*1000 >= row.Peak {
+		if row.New*100 >= row.Peak {
 			rows = append(rows, row)
 		}
 	}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 	"sort"
 	"strconv"
 
@@ -23,7 +24,8 @@ type node struct {
 	databases []costmodel.Population
 	// slots is how many cluster slots its keys are spread over.
 	slots int
-	// correction is what its tables hold today beyond an even spread of keys.
+	// correction is what its tables hold today beyond what counts alone predict:
+	// for the real spread over slots, or the real names in an index of slots.
 	correction int64
 	// overhead is what it holds besides keys and tables. maxMemory may be 0.
 	overhead, maxMemory int64
@@ -94,15 +96,14 @@ func maxMemoryOf(shard *analyzer.Shard) int64 {
 // tables prices the node's keyspace tables once they have settled.
 func (n *node) tables(factors amount) int64 {
 	// The model spreads keys over all slots, of which the node has a part.
-	part := 1.0
+	part, bytes := 1.0, float64(n.correction)*factors.keys
 	if n.server.HasSlotTables() {
-		part = float64(n.slots) / keyspace.NumSlots
+		part, bytes = float64(n.slots)/keyspace.NumSlots, float64(n.correction)
 	}
-	var bytes float64
 	for _, db := range n.databases {
 		bytes += part * float64(n.server.Tables(grown(db, amount{keys: factors.keys / part, expires: factors.expires / part})))
 	}
-	return max(whole(bytes)+n.correction, 0)
+	return max(whole(bytes), 0)
 }
 
 // data is the node's keys and tables.
@@ -113,9 +114,10 @@ func (n *node) data(factors amount) int64 {
 // step is a day on which a table doubles.
 type step struct {
 	day Days
-	// expiry marks the table of TTLs. old is the array that stays until it is emptied.
+	// expiry marks the table of TTLs.
 	expiry bool
-	old    int64
+	// old is the array that stays until it is emptied, and passing all that goes with it.
+	old, passing int64
 }
 
 // steps lists the doublings up to a day. Tables for each slot double one by
@@ -124,21 +126,18 @@ func (n *node) steps(f *forecast, until Days) (steps []step) {
 	if n.server.HasSlotTables() {
 		return nil
 	}
-	oldArrays := func(db costmodel.Population, day Days) [2]int64 {
-		db = grown(db, f.factors(day))
-		return [...]int64{n.server.Doubling(costmodel.Population{Keys: db.Keys}), n.server.Doubling(costmodel.Population{Expires: db.Expires})}
-	}
 	for _, db := range n.databases {
-		for table, last := range oldArrays(db, 0) {
+		for i, table := range []costmodel.Population{{Keys: db.Keys}, {Expires: db.Expires}} {
+			on := func(day Days) costmodel.Population { return grown(table, f.factors(day)) }
 			// A sum of lines and exponentials turns at most once, to rise.
-			for day := Days(0); oldArrays(db, until)[table] > last; {
-				day = firstDay(day, until, func(day Days) bool { return oldArrays(db, day)[table] > last })
-				last = oldArrays(db, day)[table]
-				steps = append(steps, step{day, table == 1, last})
+			for day, old := Days(0), n.server.Doubling(on(0)); n.server.Doubling(on(until)) > old; {
+				day = firstDay(day, until, func(day Days) bool { return n.server.Doubling(on(day)) > old })
+				old = n.server.Doubling(on(day))
+				steps = append(steps, step{day, i == 1, old, old + n.server.Crowding(on(day))})
 			}
 		}
 	}
-	sort.SliceStable(steps, func(a, b int) bool { return steps[a].day < steps[b].day })
+	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(a.day, b.day) })
 	return steps
 }
 
@@ -150,15 +149,15 @@ func firstDay(from, until Days, reached func(Days) bool) Days {
 
 // load is what a node's data comes to on some day.
 type load struct {
-	day               Days
-	keys, tables, old int64
+	day                   Days
+	keys, tables, passing int64
 }
 
-func (l load) total() int64 { return l.keys + l.tables + l.old }
+func (l load) total() int64 { return l.keys + l.tables + l.passing }
 
-func (n *node) load(f *forecast, day Days, old int64) load {
+func (n *node) load(f *forecast, day Days, passing int64) load {
 	factors := f.factors(day)
-	return load{day, whole(grownBytes(n.bytes, n.growing, factors.bytes)), n.tables(factors), old}
+	return load{day, whole(grownBytes(n.bytes, n.growing, factors.bytes)), n.tables(factors), passing}
 }
 
 // peak is the highest load after one day and up to another.
@@ -166,7 +165,7 @@ func (n *node) peak(f *forecast, after, until Days) load {
 	peak := n.load(f, until, 0)
 	for _, s := range n.steps(f, until) {
 		if s.day > after {
-			peak = higher(peak, n.load(f, s.day, s.old))
+			peak = higher(peak, n.load(f, s.day, s.passing))
 		}
 	}
 	return peak
@@ -194,7 +193,7 @@ func (n *node) fills(f *forecast, limit int64) (load, bool) {
 	}
 	last = n.load(f, firstDay(0, Lookahead, func(day Days) bool { return over(n.load(f, day, 0)) }), 0)
 	for _, s := range n.steps(f, last.day) {
-		if l := n.load(f, s.day, s.old); over(l) {
+		if l := n.load(f, s.day, s.passing); over(l) {
 			return l, true
 		}
 	}

@@ -52,7 +52,7 @@ func (p *planner) provision(f *forecast) Provision {
 		}
 	}
 	held := peak.total() + fullest.overhead
-	b := Budget{Keys: peak.keys, Tables: peak.tables, Doubling: peak.old, Overhead: fullest.overhead, Backlog: p.backlog(held)}
+	b := Budget{Keys: peak.keys, Tables: peak.tables, Doubling: peak.passing, Overhead: fullest.overhead, Backlog: p.backlog(held)}
 	maxMemory := roundUp(float64(held+b.Backlog) / (1 - p.Headroom))
 	ram := roundUp(float64(maxMemory) * p.ramPerByte())
 	b.Headroom = maxMemory - held - b.Backlog

@@ -3,7 +3,6 @@ package plan
 import (
 	"sort"
 
-	"github.com/rdbcost/rdbcost/analyzer"
 	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -19,7 +18,7 @@ type slotMap struct {
 
 func (p *planner) newSlotMap(f *forecast) (*slotMap, error) {
 	state, growth := p.state, max(f.factors(p.Horizon).bytes, 1)
-	clustered, perKey, err := inClusterMode(state, p.server)
+	clustered, perKey, err := inClusterMode(p.server)
 	if err != nil {
 		return nil, err
 	}
@@ -41,19 +40,14 @@ func (p *planner) newSlotMap(f *forecast) (*slotMap, error) {
 }
 
 // inClusterMode returns the server as a cluster node, and what that adds to each key.
-func inClusterMode(state *analyzer.State, server *costmodel.Server) (clustered *costmodel.Server, perKey int64, err error) {
+func inClusterMode(server *costmodel.Server) (clustered *costmodel.Server, perKey int64, err error) {
 	if server.Spec().Cluster {
 		return server, 0, nil
 	}
 	if clustered, err = server.With(costmodel.Options{Settings: map[string]string{"cluster-enabled": "yes"}}); err != nil {
 		return nil, 0, err
 	}
-	var names, keys int64
-	for _, pattern := range state.Patterns {
-		names, keys = names+pattern.Tally.Ledger[costmodel.Name], keys+pattern.Tally.Keys
-	}
-	const longestProbe = 1 << 20
-	probe := &keyspace.Record{Name: make([]byte, min(max(names/max(keys, 1), 0), longestProbe)), Type: keyspace.String}
+	probe := &keyspace.Record{Type: keyspace.String}
 	before, err := server.NewMeter().Price(probe)
 	if err != nil {
 		return nil, 0, err

@@ -63,11 +63,23 @@ func (p *planner) layout(n int) []*node {
 			db.Keys, db.Expires, db.WithFieldTTLs = db.Keys+counts.Keys, db.Expires+counts.Expires, db.WithFieldTTLs+counts.WithFieldTTLs
 		}
 	}
+	single.correction = whole(p.indexCorrection() * float64(p.state.Total().Keys))
 	if p.server.HasSlotTables() {
 		single.slots = span(p.state.Slots.InUse())
-		single.correction = p.state.Tables() - single.tables(unchanged)
+		single.correction += p.state.Tables() - single.tables(unchanged)
 	}
 	return []*node{single}
+}
+
+// indexCorrection is each key's part of the corrections for today's indexes of slots.
+func (p *planner) indexCorrection() float64 {
+	var bytes int64
+	for _, n := range p.today {
+		if !n.server.HasSlotTables() {
+			bytes += n.correction
+		}
+	}
+	return float64(bytes) / float64(p.state.Total().Keys)
 }
 
 // plannedNode is one of n new shards. They share what today's servers hold
@@ -86,7 +98,7 @@ func (p *planner) plannedNode(label string, server *costmodel.Server, n int) *no
 
 func (p *planner) rangeNodes(borders []int) []*node {
 	nodes := make([]*node, len(borders)-1)
-	empty := p.plannedNode("", p.slots.server, len(nodes))
+	empty, perKey, sampled := p.plannedNode("", p.slots.server, len(nodes)), p.indexCorrection(), p.state.Sampled()
 	var withFieldTTLs float64
 	for i := range p.state.Shards {
 		for _, db := range populations(&p.state.Shards[i]) {
@@ -94,7 +106,8 @@ func (p *planner) rangeNodes(borders []int) []*node {
 		}
 	}
 	for i := range nodes {
-		nodes[i] = p.slots.fill(*empty, borders[i], borders[i+1], withFieldTTLs, p.state.Sampled())
+		nodes[i] = p.slots.fill(*empty, borders[i], borders[i+1], withFieldTTLs, sampled)
+		nodes[i].correction += whole(perKey * float64(nodes[i].databases[0].Keys))
 		nodes[i].growing = p.placement.growing(nodes[i].bytes, within(borders[i], borders[i+1]))
 	}
 	return nodes
