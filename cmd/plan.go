@@ -63,6 +63,7 @@ func (c *planCommand) registerAssumptions(cmd *cobra.Command) {
 	fraction(&o.Fragmentation, "fragmentation", "what fragmentation adds to maxmemory")
 	fraction(&o.MaxMemoryShare, "maxmemory-share", "the most of a node's RAM that maxmemory may be")
 	fraction(&o.Evict, "evict", "the part of the data that each eviction policy is asked to free")
+	flags.IntVar(&o.Savings, "savings", o.Savings, "plan again with this `number` of the largest savings made")
 	flags.Var((*priceFlag)(&o.Price), "price-per-gib-month", "the `price` of a GiB of RAM for a month, in any currency")
 }
 

@@ -279,3 +279,13 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 		}
 	})
 }
+
+func TestAllSavingsInAPlanFreeWhatScanSays(t *testing.T) {
+	const demo = "../testdata/demo.rdb"
+	want := jsonOf[analyzer.Result](t, "scan", demo).SavingsTotal
+	got := jsonOf[plan.Plan](t, "plan", demo, "--savings", "1000").WithSavings
+	if len(got.Applied) != want.Changes {
+		t.Errorf("the plan makes %d changes, and scan counts %d", len(got.Applied), want.Changes)
+	}
+	wantWithinOnePercent(t, "what all savings free", got.Bytes, want.Bytes)
+}

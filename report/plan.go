@@ -50,12 +50,13 @@ func (v planView) summary() []Block {
 	v.addLimit(&facts)
 	v.addProvision(&facts)
 	if s := v.WithSavings; s != nil {
-		line := Say("{} less data today: provision {} of RAM in all", v.saved(s.Bytes, s.Sampled).In(Good), v.size(s.Provision.TotalRAM))
+		line := Say("{} of RAM", v.saved(s.Provision.TotalRAM, s.Estimated).In(Good))
 		if v.Assumptions.Price > 0 {
-			line = append(line, Say(", {} a month", money(s.Provision.MonthlyCost))...)
+			line = append(line, Say(", at {} a month", money(s.Provision.MonthlyCost))...)
 		}
+		line = append(line, Say(", after {} to free {}", Text(Plural(int64(len(s.Applied)), "change", "changes")), v.saved(s.Bytes, s.Estimated))...)
 		if v.Limit != nil && v.Limit.RunsOut != nil {
-			line = append(line, Say("; today's limit {}", lasts(s.Limit))...)
+			line = append(line, Say(". Today's limit then {}", lasts(s.Limit))...)
 		}
 		facts = append(facts, Fact{"With savings", line})
 	}

@@ -49,6 +49,7 @@ func (v planView) assumptions() []Block {
 	facts.Add("--fragmentation", "{} on top of maxmemory", percent(o.Fragmentation))
 	facts.Add("--maxmemory-share", "At most {} of RAM", percent(o.MaxMemoryShare))
 	facts.Add("--evict", "{} of the data", percent(o.Evict))
+	facts.Add("--savings", "The {} largest that can be made together", Count(int64(o.Savings)))
 	if o.Price > 0 {
 		facts.Add("--price-per-gib-month", "{}, for the RAM of every node", Text(humanize.Ftoa(o.Price)))
 	} else {

@@ -176,7 +176,7 @@ func (v planView) savings() []Block {
 	}
 	table := Table{Columns: []Column{{"", 0}, {"As it is", 0}, {"With the savings", 0}}}
 	sizes := func(name string, before, after int64) {
-		table.Add(Text(name), v.size(before), v.saved(after, s.Sampled))
+		table.Add(Text(name), v.size(before), v.saved(after, s.Estimated))
 	}
 	sizes("Data today", v.Today.Bytes, s.Today.Bytes)
 	if v.grows() {
@@ -197,7 +197,7 @@ func (v planView) savings() []Block {
 	}
 	var changes List
 	for _, saving := range s.Applied {
-		changes = append(changes, Item{Tone: Good, Tag: v.saved(saving.Bytes, saving.Sampled).Text, Text: Say("{}: {}", Name(saving.Family), Text(saving.Summary))})
+		changes = append(changes, Item{Tone: Good, Tag: v.saved(saving.Bytes, saving.Sampled || saving.Estimated).Text, Text: Say("{}: {}", Name(saving.Family), Text(saving.Summary))})
 	}
 	return []Block{table, changes, Note("Each saving grows with its family. {} says how to make them.", Name("rdbcost scan"))}
 }

@@ -19,9 +19,6 @@ func amountOf(t *analyzer.Tally, weight float64) amount {
 	return amount{float64(t.Keys) * weight, float64(t.Bytes) * weight, float64(t.Expiring.Keys) * weight, float64(t.Expiring.Bytes) * weight}
 }
 
-// bytesField is the place of bytes among the fields.
-const bytesField = 1
-
 func (a *amount) fields() [4]*float64 {
 	return [...]*float64{&a.keys, &a.bytes, &a.expires, &a.expiringBytes}
 }

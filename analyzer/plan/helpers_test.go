@@ -44,7 +44,7 @@ func (s shard) Read(_ context.Context, visitors []keyspace.Visitor) error {
 			if slot := keyspace.Slot(r.Name); s.end != 0 && (slot < s.first || slot >= s.end) {
 				continue
 			}
-			if r.Value = noContents{}; k.with != nil {
+			if r.Value = (noContents{}); k.with != nil {
 				k.with(i, &r)
 			}
 			if err := visitors[0].Visit(&r); err != nil {

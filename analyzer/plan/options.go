@@ -67,6 +67,8 @@ type Options struct {
 	MaxMemoryShare float64 `json:"maxmemory_share"`
 	// Evict is the fraction of the keys' bytes that each policy is asked to free.
 	Evict float64 `json:"evict"`
+	// Savings is how many of the largest to make in the second plan.
+	Savings int `json:"savings"`
 	// Price is that of a GiB of RAM for a month.
 	Price float64 `json:"price_per_gib_month,omitempty"`
 }
@@ -75,7 +77,7 @@ type Options struct {
 func Defaults() Options {
 	return Options{
 		Fit: Linear, Horizon: Year, MinShardSize: 2 << 30, MaxShardSize: 6 << 30, Replicas: 1,
-		Headroom: 0.1, CopyOnWrite: 0.2, Fragmentation: 0.1, MaxMemoryShare: 0.75, Evict: 0.1,
+		Headroom: 0.1, CopyOnWrite: 0.2, Fragmentation: 0.1, MaxMemoryShare: 0.75, Evict: 0.1, Savings: 3,
 	}
 }
 
@@ -91,6 +93,8 @@ func (o *Options) Validate() error {
 		return fmt.Errorf("--shards must be from 1 to %d", MostShards)
 	case o.Replicas < 0 || o.Replicas > mostReplicas:
 		return fmt.Errorf("--replicas must be from 0 to %d", mostReplicas)
+	case o.Savings < 0:
+		return errors.New("--savings cannot be negative")
 	case max(o.MaxMemory, o.NodeRAM, o.Overhead, o.Backlog, o.MaxShardSize) > mostBytes:
 		return errors.New("no size may be above 1 PiB")
 	case o.MaxShardSize < emptyServer:

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rdbcost/rdbcost/analyzer"
-	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
 )
 
@@ -54,15 +53,6 @@ type Outcome struct {
 	// Limit is nil where none was given and the source names none.
 	Limit     *Limit    `json:"limit,omitempty"`
 	Provision Provision `json:"provision"`
-}
-
-// WithSavings is the same plan after the changes that can all be made together.
-type WithSavings struct {
-	savings.Total
-	Applied []savings.Saving `json:"applied"`
-	Today   Size             `json:"today"`
-	Horizon Size             `json:"horizon"`
-	Outcome
 }
 
 // When is a day, counted from the time of the data. Date is empty where that is unknown.
@@ -114,13 +104,7 @@ func New(state *analyzer.State, history []*analyzer.State, options Options, top 
 	plan.Outcome = p.outcome(f)
 
 	var saved *forecast
-	if scan.SavingsTotal.Bytes > 0 {
-		saved = p.afterSavings(f, &scan.SavingsReport)
-		plan.WithSavings = &WithSavings{
-			Total: scan.SavingsTotal, Applied: applied(&scan.SavingsReport),
-			Today: p.size(saved, 0), Horizon: p.size(saved, p.Horizon), Outcome: p.outcome(saved),
-		}
-	}
+	plan.WithSavings, saved = p.withSavings(f, &scan.SavingsReport)
 	tightest, _ := p.tightest(f)
 	plan.Projection, plan.Doublings = p.projection(tightest, f, saved), p.doublings(tightest, f, plan.Limit)
 	plan.Families = f.families(p.Horizon, top, plan.Today.Bytes, plan.Horizon.Bytes)

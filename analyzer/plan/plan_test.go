@@ -216,12 +216,12 @@ func TestSavingsGrowWithTheirFamilyAndShrinkTheTables(t *testing.T) {
 		{"user:*", 15_000, total(users(5000), pages(2000)), total(users(5000), pages(4000))},
 	} {
 		bytes := state.Total().Bytes - c.today
-		saved := p.afterSavings(f, &savings.Report{
-			Savings:      []savings.Saving{{Family: c.family, Bytes: bytes, InTotal: true}, {Family: "*", Bytes: gib}},
+		got, _ := p.withSavings(f, &savings.Report{
+			Savings:      []savings.Saving{{Family: "*", Bytes: gib}, {Kind: savings.DropIdle, Family: c.family, Keys: c.keys, Bytes: bytes, InTotal: true}},
 			SavingsTotal: savings.Total{Bytes: bytes, Keys: c.keys},
 		})
-		wantNear(t, "today without part of "+c.family, p.size(saved, 0).Bytes, c.today, 0.0001)
-		wantNear(t, "the horizon without part of "+c.family, p.size(saved, 60).Bytes, c.horizon, 0.001)
+		wantNear(t, "today without part of "+c.family, got.Today.Bytes, c.today, 0.0001)
+		wantNear(t, "the horizon without part of "+c.family, got.Horizon.Bytes, c.horizon, 0.001)
 	}
 }
 

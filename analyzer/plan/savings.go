@@ -7,63 +7,84 @@ import (
 	"github.com/rdbcost/rdbcost/analyzer/savings"
 )
 
-func applied(report *savings.Report) []savings.Saving {
-	return slices.DeleteFunc(slices.Clone(report.Savings), func(s savings.Saving) bool { return !s.InTotal })
+// WithSavings is the same plan after the largest changes that can be made together.
+type WithSavings struct {
+	Applied []savings.Saving `json:"applied"`
+	// Bytes is what they free today. Estimated means that one of them is not exact.
+	Bytes     int64 `json:"bytes"`
+	Estimated bool  `json:"estimated"`
+	Today     Size  `json:"today"`
+	Horizon   Size  `json:"horizon"`
+	Outcome
 }
 
-// afterSavings shrinks each family by the fraction that its savings free today,
-// so that a saving grows with its family. The keys that go make the tables
-// smaller too, which the nodes price by themselves.
-func (p *planner) afterSavings(f *forecast, report *savings.Report) *forecast {
-	keysLeft := max(1-float64(report.SavingsTotal.Keys)/f.measured.keys, 0)
-	fewerKeys := func(a amount) amount {
-		a.keys *= keysLeft
-		a.expires = min(a.expires, a.keys)
-		return a
+// withSavings returns nil where there are none to make.
+func (p *planner) withSavings(f *forecast, report *savings.Report) (*WithSavings, *forecast) {
+	compatible := slices.DeleteFunc(slices.Clone(report.Savings), func(s savings.Saving) bool { return !s.InTotal })
+	w := &WithSavings{Applied: compatible[:min(len(compatible), p.Savings)]}
+	if len(w.Applied) == 0 {
+		return nil, nil
 	}
-	inTables := p.size(f, 0).Bytes - p.size(f.with(f.trends, fewerKeys), 0).Bytes
-	inKeys := float64(report.SavingsTotal.Bytes - inTables)
-
-	shares, trends := p.sharesOfSavings(f, applied(report)), slices.Clone(f.trends)
-	excess := 0.0 // what a family is too small to give comes from them all
-	for i := range trends {
-		t, bytes := &trends[i], trends[i].on(0).bytes
-		freed := min(shares[i]*inKeys, bytes)
-		excess += shares[i]*inKeys - freed
-		t.curves[bytesField] = t.curves[bytesField].times(1 - freed/bytes)
+	var removable float64
+	for _, saving := range compatible {
+		removable += keysMergedBy(saving)
 	}
-	rest := max(f.with(trends, nil).on(0).bytes, 1)
-	return f.with(trends, func(a amount) amount {
-		a.bytes *= max(1-excess/rest, 0)
-		return fewerKeys(a)
-	})
+	trends, names := slices.Clone(f.trends), families.Group(p.state.Weights())
+	for _, saving := range w.Applied {
+		removed := float64(report.SavingsTotal.Keys) * keysMergedBy(saving) / max(removable, 1)
+		parts := p.partsOf(f, names, saving)
+		// A saving includes the tables that shrink, which the nodes price by themselves.
+		fewerKeys := f.with(shrunk(slices.Clone(f.trends), parts, removed, 0), nil)
+		inTables := p.size(f, 0).Bytes - p.size(fewerKeys, 0).Bytes
+		trends = shrunk(trends, parts, removed, float64(saving.Bytes-inTables))
+		w.Estimated = w.Estimated || saving.Sampled || saving.Estimated
+	}
+	saved := f.with(trends, nil)
+	w.Today, w.Horizon, w.Outcome = p.size(saved, 0), p.size(saved, p.Horizon), p.outcome(saved)
+	w.Bytes = p.size(f, 0).Bytes - w.Today.Bytes
+	return w, saved
 }
 
-// sharesOfSavings divides the savings among the trends. Savings name today's own
-// families, which history may have grouped differently.
-func (p *planner) sharesOfSavings(f *forecast, applied []savings.Saving) []float64 {
-	names := families.Group(p.state.Weights())
-	familyBytes := map[string]float64{}
-	for i, name := range names {
-		familyBytes[name] += float64(p.state.Patterns[i].Tally.Bytes)
+// keysMergedBy counts the keys that a saving turns into fewer, or into none.
+func keysMergedBy(saving savings.Saving) float64 {
+	if slices.Contains([]savings.Kind{savings.HashPacking, savings.EntityHash, savings.DropExpired, savings.DropIdle}, saving.Kind) {
+		return float64(saving.Keys)
 	}
-	var total, everywhere float64
-	byFamily := map[string]float64{}
-	for _, saving := range applied {
-		if total += float64(saving.Bytes); familyBytes[saving.Family] > 0 {
-			byFamily[saving.Family] += float64(saving.Bytes)
-		} else {
-			everywhere += float64(saving.Bytes)
-		}
-	}
-	shares := make([]float64, len(f.trends))
+	return 0
+}
+
+// partsOf divides a saving among the trends, by the bytes of the families that it
+// names, or of all. It names today's own, which history may have grouped differently.
+func (p *planner) partsOf(f *forecast, names []string, saving savings.Saving) []float64 {
+	named := func(name string) bool { return name == saving.Family || slices.Contains(saving.Families, name) }
+	everywhere := !slices.ContainsFunc(names, named)
+	parts, total := make([]float64, len(f.trends)), 0.0
 	for i, t := range f.trends {
-		saved := everywhere * t.on(0).bytes / f.measured.bytes
 		for _, pattern := range t.patterns {
-			name := names[pattern]
-			saved += byFamily[name] * float64(p.state.Patterns[pattern].Tally.Bytes) / familyBytes[name]
+			if everywhere || named(names[pattern]) {
+				parts[i] += float64(p.state.Patterns[pattern].Tally.Bytes)
+			}
 		}
-		shares[i] = saved / max(total, 1)
+		total += parts[i]
 	}
-	return shares
+	for i := range parts {
+		parts[i] /= total
+	}
+	return parts
+}
+
+// shrunk takes keys and bytes from the trends as fractions of what they hold
+// today, so that a saving grows with its family.
+func shrunk(trends []trend, parts []float64, keys, bytes float64) []trend {
+	for i := range trends {
+		today := trends[i].on(0)
+		left := amount{keys: max(today.keys-parts[i]*keys, 0), bytes: max(today.bytes-parts[i]*bytes, 0)}
+		left.expires, left.expiringBytes = min(today.expires, left.keys), min(today.expiringBytes, left.bytes)
+		for field, was := range today.fields() {
+			if *was > 0 {
+				trends[i].curves[field] = trends[i].curves[field].times(*left.fields()[field] / *was)
+			}
+		}
+	}
+	return trends
 }
