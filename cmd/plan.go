@@ -33,7 +33,6 @@ func newPlanCommand() *cobra.Command {
 	}
 	c.registerAssumptions(cmd)
 	c.output.register(cmd, formatTable, formatJSON, formatMarkdown, formatHTML)
-	registerSavingsFlags(cmd, &c.analysis.settings.Savings)
 	c.analysis.register(cmd)
 	for _, filter := range []string{"match", "regex", "type", "db", "min-bytes", "ttl"} {
 		cmd.Flags().Lookup(filter).Hidden = true // a plan sizes whole servers
