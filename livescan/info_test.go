@@ -46,7 +46,7 @@ func TestParseInfoHoweverItWasSaved(t *testing.T) {
 	for name, text := range map[string]string{
 		"LF":         strings.ReplaceAll(clean, "\r", ""),
 		"CR":         strings.ReplaceAll(clean, "\n", ""),
-		"BOM":        "\ufeff" + clean[strings.Index(clean, "redis_version"):],
+		"BOM":        "\ufeff" + strings.TrimLeft(strings.TrimPrefix(clean, "# Server"), "\r\n"),
 		"PowerShell": utf16,
 		"quoted":     strconv.Quote(clean),
 		"prompt":     "127.0.0.1:6379> info\n" + clean + "127.0.0.1:6379> ",

@@ -12,11 +12,15 @@ const (
 
 	// The scan rests for a multiple of the time that it keeps the server busy.
 	usualRest   = 3
-	longestRest = 24
+	longestRest = 12
 	longestNap  = 2 * time.Second
 
 	smallestBatch = 16
 	largestBatch  = 1000
+
+	// These bound the bytes that one pipeline or page makes a server go through.
+	leastWork = 32 << 10
+	mostWork  = 256 << 10
 )
 
 // pacer keeps a scan to a quarter of one server's time, and to less while the
@@ -28,6 +32,7 @@ const (
 type pacer struct {
 	unlimited bool
 	batch     int
+	work      int64
 	rest      float64
 	quickest  time.Duration // of all round trips
 	longest   time.Duration // the server's part, in the current batch
@@ -35,7 +40,7 @@ type pacer struct {
 }
 
 func newPacer(rate int) *pacer {
-	return &pacer{unlimited: rate == Unlimited, batch: smallestBatch, rest: usualRest, quickest: time.Hour}
+	return &pacer{unlimited: rate == Unlimited, batch: smallestBatch, work: mostWork, rest: usualRest, quickest: time.Hour}
 }
 
 // wait lets short rests add up until they are worth a sleep.
@@ -55,6 +60,11 @@ func (p *pacer) observe(start time.Time, roundTrip time.Duration) {
 	busy := roundTrip - max(0, p.quickest-leastServerTime)
 	p.longest = max(p.longest, busy)
 
+	if busy > p.tolerance() {
+		p.work = max(p.work*2/3, leastWork)
+	} else if busy < p.tolerance()/2 {
+		p.work = min(p.work*9/8, mostWork)
+	}
 	if busy > 4*p.tolerance() {
 		p.rest = min(2*p.rest, longestRest)
 	} else {

@@ -35,7 +35,7 @@ func TestPacerTakesAQuarterInShortBursts(t *testing.T) {
 
 func TestPacerBacksOffFromASlowServer(t *testing.T) {
 	share, batch := simulate(100*time.Microsecond, func(int) time.Duration { return 30 * time.Millisecond })
-	if share > 0.05 || batch != smallestBatch {
+	if share > 0.08 || batch != smallestBatch {
 		t.Errorf("share %.2f in batches of %d", share, batch)
 	}
 }
@@ -48,5 +48,17 @@ func TestRateLimitSpacesKeys(t *testing.T) {
 	}
 	if took := time.Since(start); took < 20*time.Millisecond {
 		t.Errorf("30 keys at 1,000 a second were let through in %s", took)
+	}
+}
+
+func TestPacerFitsPagesToASlowNetwork(t *testing.T) {
+	const perByte = 80 * time.Nanosecond // 100 Mbit/s
+	p := newPacer(0)
+	p.observe(time.Time{}, time.Millisecond)
+	for range 50 {
+		p.observe(time.Time{}, time.Millisecond+time.Duration(p.work)*perByte)
+	}
+	if p.rest != usualRest {
+		t.Errorf("pages of %d bytes are taken for a slow server: it rests %g times", p.work, p.rest)
 	}
 }

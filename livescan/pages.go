@@ -12,12 +12,11 @@ import (
 )
 
 // A page starts small, since nothing is known of its elements, and grows
-// towards pageBytes.
+// towards the work that the pacer allows.
 const (
 	firstPage   = 8
 	pageGrowth  = 4
 	largestPage = 512
-	pageBytes   = 256 << 10
 )
 
 // pages is the keyspace.Value of a collection that may be too large to fetch at once.
@@ -59,7 +58,7 @@ func (p *pages) unreadMean() int64 {
 
 // ask prepares the next page, of at most the given number of elements.
 func (p *pages) ask(most int64) {
-	p.size = max(min(most, largestPage, pageBytes/(p.unreadMean()+1)), 1)
+	p.size = max(min(most, largestPage, p.link.pacer.work/(p.unreadMean()+1)), 1)
 	name, first := p.key.name, p.sizes.count
 	switch p.key.record.Type {
 	case keyspace.Hash:
@@ -97,7 +96,7 @@ func (p *pages) Walk(sink keyspace.Sink) error {
 		more, err := p.take()
 		if err == nil && more {
 			mean := (p.sizes.sum - before.sum) / max(p.sizes.count-before.count, 1)
-			p.ask(min(p.size*pageGrowth, pageBytes/(mean+1)))
+			p.ask(min(p.size*pageGrowth, p.link.pacer.work/(mean+1)))
 			more, err = p.link.fetch(p.ctx, p.reply)
 		}
 		if err != nil {

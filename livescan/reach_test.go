@@ -110,7 +110,7 @@ func TestKeysThatMigrateCountOnce(t *testing.T) {
 	}
 	from := cluster.Primaries[1]
 	migrate := func(tag string, to *testserver.Node, keys int) int {
-		slot := int(keyspace.Slot([]byte(tag)))
+		slot := keyspace.Slot([]byte(tag))
 		do(t, to, "cluster", "setslot", slot, "importing", from.ID(t))
 		do(t, from, "cluster", "setslot", slot, "migrating", to.ID(t))
 		repeat(t, from, keys, func(i int) []any { return []any{"migrate", "127.0.0.1", to.Port, fmt.Sprint(tag, i), 0, 60_000} })

@@ -22,8 +22,6 @@ const (
 
 	// largestDump is the most that a DUMP is known to be given to compress.
 	largestDump = 128 << 10
-	// pipelineWork is about the most bytes that one pipeline makes a server go through.
-	pipelineWork = 256 << 10
 )
 
 // reader reads batches of keys from one database, in rounds of pipelines. No key
@@ -103,7 +101,7 @@ func (r *reader) round(ctx context.Context, keys []*key, ask func(context.Contex
 			work += ask(ctx, k)
 			asked, ends = append(asked, k), append(ends, len(r.commands))
 		}
-		if work < pipelineWork && i < len(keys)-1 {
+		if work < r.link.pacer.work && i < len(keys)-1 {
 			continue
 		}
 		if err := r.exchange(ctx, asked, ends); err != nil {

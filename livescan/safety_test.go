@@ -60,33 +60,38 @@ func TestEachCommandIsShortAndOnlyReads(t *testing.T) {
 	for _, rules := range []string{"~* +@all", "~* +@all -memory"} {
 		options := addUser(t, server, rules)
 		for _, command := range commandsDuring(t, server, func() { wantKeys(t, scan(t, server.URL(), options), len(element)) }) {
-			var elements int64
-			switch command[0] {
-			case "lrange", "zrange", "getrange":
-				elements = number(command[3]) - number(command[2]) + 1
-			case "hscan", "sscan", "xrange":
-				elements = number(command[len(command)-1])
-			case "memory":
-				if samples := number(command[4]); samples < 1 || samples > 10000 {
-					t.Errorf("%q is unbounded", command)
-				}
-			case "dump", "mget":
-				if command[1] != probeKey {
-					t.Errorf("%q fetches a big key whole", command)
-				}
-			case "config", "client":
-				if command[1] != "get" && command[1] != "no-touch" {
-					t.Errorf("%q is not expected", command)
-				}
-			case "hello", "info", "scan", "type", "object", "pexpiretime", "strlen", "llen", "hlen", "scard", "zcard", "xlen", "xinfo":
-			default:
-				t.Errorf("%q is not expected", command)
-			}
+			elements := elementsAsked(t, command)
 			if elements != 0 && (elements < 0 || elements > 5000 || elements*element[command[1]] > 1<<20) {
 				t.Errorf("%s: %q asks for too much", rules, command)
 			}
 		}
 	}
+}
+
+// elementsAsked is the size of a command's page. It fails the test on a command that has no bound.
+func elementsAsked(t *testing.T, command []string) (elements int64) {
+	switch command[0] {
+	case "lrange", "zrange", "getrange":
+		elements = number(command[3]) - number(command[2]) + 1
+	case "hscan", "sscan", "xrange":
+		elements = number(command[len(command)-1])
+	case "memory":
+		if samples := number(command[4]); samples < 1 || samples > 10000 {
+			t.Errorf("%q is unbounded", command)
+		}
+	case "dump", "mget":
+		if command[1] != probeKey {
+			t.Errorf("%q fetches a big key whole", command)
+		}
+	case "config", "client":
+		if command[1] != "get" && command[1] != "no-touch" {
+			t.Errorf("%q is not expected", command)
+		}
+	case "hello", "info", "scan", "type", "object", "pexpiretime", "strlen", "llen", "hlen", "scard", "zcard", "xlen", "xinfo":
+	default:
+		t.Errorf("%q is not expected", command)
+	}
+	return elements
 }
 
 func TestAgesStayAsTheyWere(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 func TestParseURL(t *testing.T) {
 	for url, want := range map[string]string{
 		"redis://cache":                         "redis://cache:6379 {  } -1",
-		" REDIS://cache:7000/3/ ":               "redis://cache:7000 {  } 3",
+		"REDIS://cache:7000/3/\r\n":             "redis://cache:7000 {  } 3",
 		"rediss://[::1]:7000?db=2":              "rediss://[::1]:7000 {  } 2",
 		"valkey://secret@cache":                 "redis://cache:6379 {  secret} -1",
 		"redis://app:p%40ss@cache":              "redis://cache:6379 {app  p@ss} -1",
