@@ -43,7 +43,7 @@ type BigKey struct {
 
 func bigKeyOf(r *keyspace.Record, cost *costmodel.Cost, source string) BigKey {
 	key := BigKey{
-		DB: r.DB, Key: append(KeyName{}, r.Name...), Type: r.TypeName(), Encoding: cost.Encoding, Bytes: cost.Bytes,
+		DB: r.DB, Key: keyspace.Keep(r.Name), Type: r.TypeName(), Encoding: cost.Encoding, Bytes: cost.Bytes,
 		Elements: cost.Elements, LargestElement: cost.LargestElement, Estimated: cost.Estimated, Source: source,
 	}
 	if r.HasExpiry {
@@ -78,7 +78,7 @@ type ranking struct {
 }
 
 func (r *ranking) admits(value int64, name []byte) bool {
-	return value > r.floor || value == r.floor && bytes.Compare(name, r.floorName) <= 0
+	return value > r.floor || value == r.floor && bytes.Compare(name[:min(len(name), keyspace.LongestKept)], r.floorName) <= 0
 }
 
 func (r *ranking) add(key BigKey) {

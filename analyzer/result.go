@@ -103,7 +103,7 @@ type TypeRow struct {
 	Elements int64 `json:"elements"`
 }
 
-// DatabaseRow is one database. The row for the keyspace tables has a Label in place of a number.
+// DatabaseRow is one database. A bracketed row has a Label in place of a number.
 type DatabaseRow struct {
 	DB    *int   `json:"db,omitempty"`
 	Label string `json:"label,omitempty"`

@@ -178,6 +178,16 @@ func (s *summary) databases() []DatabaseRow {
 			rows = append(rows, DatabaseRow{DB: new(db.DB), Sum: db.Selected.Scaled(s.weight), Expiring: db.Expiring.Scaled(s.weight)})
 		}
 	}
+	const usualDatabases = 16
+	if most := max(s.Top, usualDatabases); s.Top > 0 && len(rows) > most {
+		slices.SortStableFunc(rows, func(a, b DatabaseRow) int { return cmp.Compare(b.Bytes, a.Bytes) })
+		others := DatabaseRow{Label: OthersRow(len(rows) - most)}
+		for _, row := range rows[most:] {
+			others.Add(row.Sum)
+			others.Expiring.Add(row.Expiring)
+		}
+		rows = append(rows[:most], others)
+	}
 	settle(rows, s.keys(), (*DatabaseRow).sum)
 	return withTables(s, rows, func(bytes int64) DatabaseRow { return DatabaseRow{Label: TablesRow, Sum: Sum{Bytes: bytes}} })
 }

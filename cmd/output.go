@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,6 +87,10 @@ func (o *outputFlags) prepare(inputs ...string) error {
 			if os.SameFile(info, target) {
 				return fmt.Errorf("%s is an input: choose another file for -o", o.path)
 			}
+		}
+		// As in `scan -o *.rdb`, where the shell makes the first dump the output.
+		if regexp.MustCompile(`(?i)\.(rdb|aof)(\.(gz|zst|zstd|lz4))?$`).MatchString(o.path) {
+			return fmt.Errorf("%s is named like a dump: choose another file for -o", o.path)
 		}
 	}
 	return atomicfile.Check(o.path)

@@ -2,6 +2,8 @@ package keyspace
 
 import (
 	"encoding/hex"
+	"fmt"
+	"hash/crc32"
 	"unicode"
 	"unicode/utf8"
 )
@@ -66,4 +68,17 @@ func escapedByte(text string) (byte, bool) {
 	var c [1]byte
 	_, err := hex.Decode(c[:], []byte(text[2:escapeLen]))
 	return c[0], err == nil
+}
+
+// LongestKept is as much of a name as a ranking keeps.
+const LongestKept = 4096
+
+// Keep returns a copy of a name. The end of a very long one gives way to its
+// length and checksum, so that a few such keys cannot fill the memory.
+func Keep(name []byte) []byte {
+	kept := append([]byte{}, name[:min(len(name), LongestKept)]...)
+	if len(name) > LongestKept {
+		kept = fmt.Appendf(kept, "…(%d bytes, CRC-32 %08x)", len(name), crc32.ChecksumIEEE(name))
+	}
+	return kept
 }
