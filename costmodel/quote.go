@@ -17,6 +17,10 @@ func (s *Server) PackedEntrySize(text keyspace.Text) int64 {
 // StringAllocation is what a text takes where it has an allocation to itself.
 func (s *Server) StringAllocation(length int64) int64 { return s.alloc.size(s.sdsSize(length)) }
 
+// HashTablesVary reports whether the size of a hash's table depends on how its
+// fields collide, and so on the seed that the server draws when it starts.
+func (s *Server) HashTablesVary() bool { return s.table.buckets || s.pairTable.keysOnly }
+
 // PairSizes sums up what the pairs of a hash would take in a listpack.
 type PairSizes struct{ Sum, Squares int64 }
 

@@ -28,6 +28,8 @@ type application struct {
 	// moved says where a key's data is to be found now, and gone that it is not.
 	moved map[string]reader
 	gone  map[string]bool
+	// settings are the server's arguments from now on.
+	settings []string
 }
 
 // reader queues the reads of one key, and returns what makes items of the replies.
@@ -173,6 +175,7 @@ func (a *application) follow(s savings.Saving) {
 	case savings.RaiseLimit, savings.CompressLists:
 		for _, setting := range r.Settings {
 			check(a.t, a.client.ConfigSet(ctx, setting.Name, fmt.Sprint(setting.Value)).Err())
+			a.settings = append(a.settings, "--"+setting.Name, fmt.Sprint(setting.Value))
 		}
 	case savings.ShorterNames:
 		a.each(keys, func(p redis.Pipeliner, k key) {

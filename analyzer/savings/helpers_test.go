@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -55,10 +56,12 @@ func with(keys []key, change func(i int, k *key)) []key {
 	return keys
 }
 
+// hashOf gives each hash fields of its own. With the same fields, all tables
+// would be the same draw of the server's seed.
 func hashOf(name string, fields int, value func(int) string) key {
 	k := key{name: name, typ: keyspace.Hash}
 	for i := range fields {
-		k.items = append(k.items, fmt.Sprint("field:", i), value(i))
+		k.items = append(k.items, fmt.Sprint("f", crc32.ChecksumIEEE([]byte(name))%9973, ":", i), value(i))
 	}
 	return k
 }

@@ -116,7 +116,10 @@ func (k *packing) isDense() bool {
 
 func (k *packing) layouts() (layouts []layout) {
 	values := k.valuesOf(k.strings)
-	if k.isDense() {
+	// Under Div all buckets have the same fields, so if they become tables, one
+	// unlucky seed would cost in every one of them.
+	forcesTables := shareOf(values.oversize) > 0.1 || k.strings.Deadlines.Count*10 > k.strings.Keys && !k.Server.PacksFieldTTLs()
+	if k.isDense() && (!forcesTables || !k.Server.HashTablesVary()) {
 		// Fields of up to two digits and of three are alike in all but rare size classes.
 		byDigits := map[int64]fields{}
 		for _, size := range k.bucketSizes(false) {

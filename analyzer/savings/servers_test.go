@@ -78,12 +78,12 @@ var trials = []trial{
 	}},
 	{kind: savings.RaiseLimit, data: "sorted sets of 200", keys: func(n int) []key {
 		return series(n/100, func(i int) key {
-			return key{name: fmt.Sprint("board:", i), typ: keyspace.ZSet, items: series(200, sized(10))}
+			return key{name: fmt.Sprint("board:", i), typ: keyspace.ZSet, items: series(200, func(j int) string { return sized(10)(i*200 + j) })}
 		})
 	}},
 	{kind: savings.RaiseLimit, data: "sets of 900 integers", keys: func(n int) []key {
 		return series(n/200, func(i int) key {
-			return key{name: fmt.Sprint("followers:", i), typ: keyspace.Set, items: series(900, func(i int) string { return fmt.Sprint(i * 1000) })}
+			return key{name: fmt.Sprint("followers:", i), typ: keyspace.Set, items: series(900, func(j int) string { return fmt.Sprint(j*1000 + i) })}
 		})
 	}},
 	{kind: savings.Reload, data: "hashes that once had a long value", keys: func(n int) []key {
@@ -197,11 +197,8 @@ func (trial trial) run(t *testing.T, release string) (cell string) {
 	server := start(t, release, "", args...)
 	app := newApplication(t, trial.keys(dataSize()))
 	app.visit(server, app.write)
-	// A reload would carry out these two. It keeps the rest from being credited with its own effect.
-	if trial.kind != savings.Reload && trial.kind != savings.DropExpired {
-		reload(t, server)
-	}
-	report := project(dumpAt(t, dumpOf(t, server)))
+	dump := dumpOf(t, server)
+	report := project(dumpAt(t, dump))
 	if trial.fieldTTLs && server.Do(ctx, "HTTL", "none", "FIELDS", 1, "none").Err() != nil {
 		if offered := ofKind(report, trial.kind); len(offered) > 0 {
 			t.Errorf("offered without field TTLs: %+v", offered)
@@ -210,10 +207,19 @@ func (trial trial) run(t *testing.T, release string) (cell string) {
 	}
 	saving := best(t, report, trial.kind)
 
-	before := must(server.UsedMemory())
-	app.visit(server, func() { app.follow(saving) })
-	reload(t, server)
-	after := must(server.UsedMemory())
+	var before, after int64
+	if trial.kind == savings.Reload || trial.kind == savings.DropExpired {
+		// Loading would itself carry out these two, so the same process is measured twice.
+		before = must(server.UsedMemory())
+		app.visit(server, func() { app.follow(saving) })
+		reload(t, server)
+		after = must(server.UsedMemory())
+	} else {
+		before = must(start(t, release, dump).UsedMemory())
+		app.visit(server, func() { app.follow(saving) })
+		server = start(t, release, dumpOf(t, server), app.settings...)
+		after = must(server.UsedMemory())
+	}
 	app.visit(server, app.verify)
 	cell = judge(t, saving.Bytes, before-after, saving.Sampled)
 	t.Log(cell)
@@ -236,15 +242,15 @@ func TestTheTotalComesTrue(t *testing.T) {
 	server := start(t, "redis-7.2", "")
 	app := newApplication(t, mixture(dataSize()/2))
 	app.visit(server, app.write)
-	reload(t, server)
-	report := project(dumpAt(t, dumpOf(t, server)))
-	before := must(server.UsedMemory())
+	dump := dumpOf(t, server)
+	report := project(dumpAt(t, dump))
+	before := must(start(t, "redis-7.2", dump).UsedMemory())
 	for _, saving := range report.Savings {
 		if saving.InTotal {
 			app.visit(server, func() { app.follow(saving) })
 		}
 	}
-	reload(t, server)
+	server = start(t, "redis-7.2", dumpOf(t, server), app.settings...)
 	after := must(server.UsedMemory())
 	app.visit(server, app.verify)
 	t.Log(report.SavingsTotal.Changes, "changes:", judge(t, report.SavingsTotal.Bytes, before-after, false))
@@ -282,6 +288,7 @@ func TestPackingComesTrueInACluster(t *testing.T) {
 			reloaded := func() (used int64) {
 				for _, node := range cluster.Primaries {
 					quieten(t, node.Server)
+					check(t, node.ClientKillByFilter(ctx, "TYPE", "normal").Err())
 					reload(t, node.Server)
 					used += must(node.UsedMemory())
 				}
@@ -289,7 +296,12 @@ func TestPackingComesTrueInACluster(t *testing.T) {
 			}
 			app.write()
 			before := reloaded()
-			saving := best(t, project(series(3, func(i int) keyspace.Source { return dumpAt(t, dumpOf(t, cluster.Primaries[i].Server)) })...), savings.HashPacking)
+			var settings analyzer.Settings
+			if release == "redis-7.2" { // whose dumps do not record it
+				settings.Pricing.Settings = map[string]string{"cluster-enabled": "yes"}
+			}
+			dumps := series(3, func(i int) keyspace.Source { return dumpAt(t, dumpOf(t, cluster.Primaries[i].Server)) })
+			saving := best(t, reportOf(scan(settings, dumps...)), savings.HashPacking)
 			app.follow(saving)
 			after := reloaded()
 			app.verify()

@@ -2,6 +2,7 @@ package savings
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/rdbcost/rdbcost/analyzer/families"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -168,4 +169,20 @@ func (s *stringKeys) valid() bool {
 		long.Lengths.valid() && id.Numbers.valid() && id.Oversize.valid() && s.Deadlines.valid() &&
 		s.PackedInts.valid(s.Ints.total(), longestEntry) && long.mean() <= long.Lengths.Greatest &&
 		s.Names.total() == s.Keys && s.Texts.total()+s.Ints.total()+long.Lengths.Count == s.Keys
+}
+
+// HideIDs forgets the least and the greatest id, unless they lie so close that
+// the range gives away only how far a counter has got.
+func (t *Tally) HideIDs() {
+	// One shard of a large cluster holds about this part of a dense range.
+	const sparsest = 1.0 / 256
+	for _, c := range []*cohort{t.Lasting, t.Expiring} {
+		ids := &stringsOf(c).IDs
+		if n := ids.Numbers; n.Count > 0 && (n.Count < leastToRegroup || float64(n.Count) < sparsest*n.width()) {
+			ids.Numbers.Least, ids.Numbers.Greatest = 0, math.MaxInt64
+		}
+		if ids.Oversize.Count > 0 {
+			ids.Oversize.Least, ids.Oversize.Greatest = ids.Numbers.Least, ids.Numbers.Greatest
+		}
+	}
 }
