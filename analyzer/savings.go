@@ -1,8 +1,6 @@
 package analyzer
 
 import (
-	"slices"
-
 	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
 )
@@ -10,13 +8,22 @@ import (
 // SavingsReport lets Result embed the savings under a name of their own.
 type SavingsReport = savings.Report
 
+func (s *State) redactSavings() {
+	tallies := make([]*savings.Tally, len(s.Patterns))
+	for i, p := range s.Patterns {
+		tallies[i] = &p.Tally.Savings
+	}
+	s.Savings.Redact(tallies)
+}
+
 func (s *summary) savings() (savings.Report, error) {
 	state := s.state
 	in := savings.Input{
 		Server: s.server, Options: state.Settings.Savings, State: &state.Savings,
-		Keys: s.whole.Keys, Bytes: s.whole.Bytes, Weight: s.weight, SlotShare: state.Slots.ownedShare(),
+		Keys: s.whole.Keys, Bytes: s.whole.Bytes, Weight: s.weight,
 		Filtered: !state.Settings.Filter.IsZero(), Incomplete: state.Sampled() || state.Partial(), Redacted: state.Redacted != "",
 	}
+	in.Slots.Keys, in.Slots.Expires = state.Slots.columns()
 	for _, p := range state.Patterns {
 		state.Savings.Settle(&p.Tally.Savings)
 	}
@@ -40,17 +47,4 @@ func (s *summary) savings() (savings.Report, error) {
 	shown, _ := cut(report.Savings, s.Top)
 	report.SavingsShown = len(shown)
 	return report, err
-}
-
-// ownedShare estimates the part of a cluster's slots that the shards own. Slots
-// are given out in ranges, so it counts the stretches that hold a key.
-func (s *Slots) ownedShare() float64 {
-	const stretch = 64
-	inUse := 0
-	for slots := range slices.Chunk(s[:], stretch) {
-		if slices.ContainsFunc(slots, func(slot Slot) bool { return slot.Keys > 0 }) {
-			inUse += stretch
-		}
-	}
-	return float64(max(inUse, stretch)) / float64(len(s))
 }

@@ -18,7 +18,7 @@ func (v scanView) addSavings(doc *Document) {
 		if s.InTotal {
 			changes = append(changes, savingItem(&s))
 		} else {
-			others = append(others, otherSavingItem(&s))
+			others = append(others, savingHeadline(&s))
 		}
 	}
 	var blocks []Block
@@ -46,20 +46,25 @@ func savedBytes(bytes int64, about bool) Cell {
 	return Bytes(bytes)
 }
 
-func otherSavingItem(s *savings.Saving) Item {
+func savingHeadline(s *savings.Saving) Item {
 	end := "."
 	if s.Question {
 		end = ""
 	}
 	return Item{
 		Tag:  savedBytes(s.Bytes, s.Sampled || s.Estimated).Text,
-		Text: slices.Concat(savingSubject(s), Say(" ({}): {}", Percent(Share(s.Bytes, s.HeldBytes)), Text(s.Summary+end))),
+		Text: slices.Concat(savingSubject(s), Say(" ({} less): {}", Percent(Share(s.Bytes, s.HeldBytes)), Text(s.Summary+end))),
 	}
 }
 
 func savingItem(s *savings.Saving) Item {
-	item := otherSavingItem(s)
+	item := savingHeadline(s)
 	item.Tone = Good
+	if r := &s.Recipe; r.Field != "" {
+		item.Text = append(item.Text, Say(" Use key {}, field {}.", Name(r.Key), Name(r.Field))...)
+	} else if r.Key != "" {
+		item.Text = append(item.Text, Say(" Use key {}.", Name(r.Key))...)
+	}
 	if r := &s.Recipe; r.Before != "" {
 		item.Detail = append(item.Detail, Code{"before  " + r.Before, "after   " + r.After})
 	} else if len(r.Commands) > 0 {

@@ -76,17 +76,18 @@ func (t *Tally) addSlack(cost *costmodel.Cost) {
 
 // reload offers to rebuild the keys that are larger than a load would make them.
 func (p *projector) reload(f *family) {
-	costs := "Copy each key onto itself while nothing writes to it, or restart from a dump, or fail over to a fresh replica."
+	costs := []string{"Copy each key onto itself while nothing writes to it, or restart from a dump, or fail over to a fresh replica."}
 	o := p.offerOf(Reload, f, f.Reload, touchesLive)
 	o.Summary = fmt.Sprintf("Reload %s, to give back room left over from growing", plural(o.Keys, "key"))
 	if c := f.Collections; c != nil && c.Shrunk.Saved*2 >= f.Reload.Saved {
 		o = p.offerOf(Reload, f, c.Shrunk, touchesShrunk)
 		o.Summary = fmt.Sprintf("Reload %s that would fit a compact encoding again", plural(o.Keys, "key"))
 		if len(p.Magics) > 0 {
-			costs += " A dump does not record the listpack limits: this assumes that they were not lowered."
+			o.Estimated = true
+			costs = append(costs, "A dump records neither how large their tables once grew, which would save more, nor whether the limits were lowered.")
 		}
 	}
-	o.Costs, o.Recipe.Commands = []string{costs}, []string{"DUMP key", "RESTORE key ttl payload REPLACE"}
+	o.Costs, o.Recipe.Commands = costs, []string{"DUMP key", "RESTORE key ttl payload REPLACE"}
 	p.propose(o)
 }
 
@@ -110,6 +111,9 @@ func (p *projector) compressLists() {
 	o.Recipe = configure(costmodel.Limit{Name: p.limits.ListCompressDepth.Name, Value: 1})
 	o.Summary = fmt.Sprintf("Compress the inner nodes of %s", plural(o.Keys, "list"))
 	o.Costs = []string{"Pushes and pops stay as quick; a read from the middle inflates a node. Existing nodes change at the next reload."}
+	if len(p.Magics) > 0 {
+		o.Costs = append(o.Costs, "A dump does not record whether it is set already.")
+	}
 	if p.limits.ListCompressDepth.Value == 0 {
 		p.propose(o)
 	}

@@ -129,7 +129,7 @@ func (p *projector) compress(f *family) {
 	// Each sample stands for the inverse of its chance to be drawn.
 	all, chancePerByte := p.State.Samples, 1.0
 	if len(all) == valueSample {
-		chancePerByte = float64(all[len(all)-1].Rank+1) / (1 << rankBits)
+		chancePerByte = float64(all.ceiling()+1) / (1 << rankBits)
 	}
 	var drawn, cutShort int64
 	var held, bySnappy, byZstd float64

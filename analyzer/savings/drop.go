@@ -32,7 +32,7 @@ func (d removal) valid() bool { return inRange(d.Keys, d.Bytes, d.Expires) }
 func (p *projector) drop(f *family) {
 	o := p.removing(DropExpired, f, f.Expired, touchesExpired)
 	o.Summary = fmt.Sprintf("Free %s whose time is up", plural(o.Keys, "key"))
-	o.Costs = []string{"Nothing is lost: a SCAN frees each expired key that it passes. A higher active-expire-effort keeps up, for more CPU."}
+	o.Costs = []string{"Nothing is lost: a SCAN of each database frees the expired keys that it passes. A higher active-expire-effort keeps up, for more CPU."}
 	o.Recipe.Commands = []string{"redis-cli --scan > /dev/null"}
 	p.propose(o)
 

@@ -86,10 +86,11 @@ func (p *projector) joinSiblings(entity string, siblings []sibling) {
 	}
 	o.shift = shift{population{h.count - p.scale(strs.Keys), -p.scale(strs.Deadlines.Count), h.withFieldTTLs}, p.tables.spreadOf(&all.Places)}
 
-	r.Before, r.After = command("GET", first.name("12345")), command("HGET", r.KeyPrefix+"12345", first.field)
+	r.Before, r.After = command("GET", first.name(exampleID)), command("HGET", r.KeyPrefix+exampleID, first.field)
+	r.Key = r.KeyPrefix + "<id>"
 	o.Family, o.Families, o.Recipe = entity+"*", o.families, r
 	o.Sampled, o.Estimated = sampled, h.isUnsure()
-	o.Summary = fmt.Sprintf("Join %s into one hash an entity: key %s<id>, with %d fields", plural(o.Keys, "string"), r.KeyPrefix, len(siblings))
+	o.Summary = fmt.Sprintf("Join %s into %s, one an entity", plural(o.Keys, "string"), plural(round(h.count), "hash"))
 	o.Costs = append([]string{"An entity is then evicted as a whole."}, p.costsOf(h, &strs, "entities")...)
 	if whole.hasBraces() {
 		o.Costs = append(o.Costs, "The keys lose their hash tags.")

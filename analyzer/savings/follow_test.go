@@ -83,8 +83,8 @@ func write(p redis.Pipeliner, k key) {
 		p.Set(ctx, k.name, k.items[0], 0)
 	}
 	if k.shrunk {
-		p.HSet(ctx, k.name, "long", strings.Repeat("x", 100))
-		p.HDel(ctx, k.name, "long")
+		p.HSet(ctx, k.name, k.items[0], strings.Repeat("x", 100))
+		p.HSet(ctx, k.name, k.items[:2])
 	}
 	if k.ttl != 0 {
 		p.PExpire(ctx, k.name, max(time.Duration(k.ttl)*time.Second, 20*time.Millisecond))

@@ -26,7 +26,7 @@ type key struct {
 	db    int
 	// ttl and idle are in seconds. A negative ttl has run out.
 	ttl, idle int64
-	// shrunk means that the key once had too many elements to be compact.
+	// shrunk means that the hash once had a value too long for a listpack.
 	shrunk bool
 }
 

@@ -147,10 +147,13 @@ func quote(arg string) string {
 	}
 }
 
+// Examples show made-up ids, never those of real keys.
+const exampleID, exampleText = "12345", "abc123"
+
 // example returns the name of the one key, or one like the family's.
 func (p pattern) example() string {
 	if p.open {
-		return p.name("12345")
+		return p.name(exampleID)
 	}
 	return p.name("")
 }

@@ -53,7 +53,7 @@ func (p *projector) pack(f *family) {
 	best, saved := p.packingOf(f, lasting)
 	if expiring.Keys > 0 {
 		best.Recipe.SkipsExpiring = true
-		best.Costs = append(best.Costs, fmt.Sprintf("The %s with a TTL stay as they are, so a read must try both.", plural(round(p.scale(expiring.Keys)), "key")))
+		best.Costs = append(best.Costs, "Keys with a TTL stay as they are, so a read must try both places.")
 	}
 	if expiring.Keys > 0 && p.Server.HasFieldTTLs() {
 		if all, savedByAll := p.packingOf(f, f.allStrings()); savedByAll > saved {
@@ -227,17 +227,19 @@ func (k *packing) offerOf(l layout) offer {
 func (k *packing) describe(o *offer, l layout) {
 	r := k.recipe()
 	r.Scheme, r.BucketPrefix, r.FieldsPerHash, r.Buckets = l.scheme, k.prefix, l.size, l.buckets
-	id, field, bucket := "abc123", "abc123", int64(0)
+	id, field, bucket := exampleText, exampleText, int64(0)
 	if k.ids.Numbers.Count == k.strings.Keys {
-		id, field = "12345", "12345"
+		id, field = exampleID, exampleID
 	}
 	if l.scheme == Div {
-		const example = 12345
-		bucket, field = example/l.size, strconv.FormatInt(example%l.size, 10)
-		o.Summary = fmt.Sprintf("Pack %s into hashes of %d: key %s<id div %[2]d>, field <id mod %[2]d>", plural(o.Keys, "string"), l.size, k.prefix)
+		n, _ := keyspace.ParseInt([]byte(id))
+		bucket, field = n/l.size, strconv.FormatInt(n%l.size, 10)
+		o.Summary = fmt.Sprintf("Pack %s into hashes of %d", plural(o.Keys, "string"), l.size)
+		r.Key, r.Field = fmt.Sprintf("%s<id div %d>", k.prefix, l.size), fmt.Sprintf("<id mod %d>", l.size)
 	} else {
 		bucket = bucketOf(id, l.buckets)
-		o.Summary = fmt.Sprintf("Pack %s into hashes of about %d: key %s<crc32(id) mod %d>, field <id>", plural(o.Keys, "string"), l.size, k.prefix, l.buckets)
+		o.Summary = fmt.Sprintf("Pack %s into hashes of about %d", plural(o.Keys, "string"), l.size)
+		r.Key, r.Field = fmt.Sprintf("%s<crc32(id) mod %d>", k.prefix, l.buckets), "<id>"
 	}
 	r.Before, r.After = command("GET", k.name(id)), command("HGET", k.prefix+strconv.FormatInt(bucket, 10), field)
 	r.FieldTTLs = k.strings.Deadlines.Count > 0
@@ -248,7 +250,7 @@ func (k *packing) describe(o *offer, l layout) {
 	if k.hasBraces() {
 		o.Costs = append(o.Costs, "The keys lose their hash tags.")
 	}
-	o.Estimated = l.isUnsure() || l.doubt > leastShare*o.inKeys
+	o.Estimated = l.isUnsure() || k.strings.Long.straddles(k.limits.HashValue.Value) || l.doubt > leastShare*o.inKeys
 }
 
 func bucketOf(id string, buckets int64) int64 { return int64(crc32.ChecksumIEEE([]byte(id))) % buckets }

@@ -20,8 +20,7 @@ type Input struct {
 	Weight      float64
 
 	Databases []Database
-	// SlotShare is the part of a cluster's slots that the shards own.
-	SlotShare float64
+	Slots     Slots
 	// Magics are the first bytes of those sources that are dumps.
 	Magics []string
 
@@ -91,7 +90,7 @@ func touches(t keyspace.Type) touch { return 1 << t }
 func Project(in Input) (Report, error) {
 	p := &projector{
 		Input: in, limits: in.Server.Limits(), quoter: in.Server.NewQuoter(),
-		tables: newTables(in.Server, in.Databases, in.SlotShare), namer: namer{in.State.Marks, map[string]bool{}},
+		tables: newTables(in.Server, &in), namer: namer{in.State.Marks, map[string]bool{}},
 		hashTables: map[costmodel.HashTable]int64{},
 	}
 	var largest []*family

@@ -94,6 +94,9 @@ type Recipe struct {
 	// No key's name starts with BucketPrefix or KeyPrefix.
 	BucketPrefix string `json:"bucket_prefix,omitempty"`
 	KeyPrefix    string `json:"key_prefix,omitempty"`
+	// Key and Field spell out the new place of a value, for people.
+	Key   string `json:"key,omitempty"`
+	Field string `json:"field,omitempty"`
 	// FieldsPerHash is a mean under CRC32.
 	FieldsPerHash int64 `json:"fields_per_hash,omitempty"`
 	Buckets       int64 `json:"buckets,omitempty"`

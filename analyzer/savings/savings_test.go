@@ -12,12 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"pgregory.net/rapid"
-
 	"github.com/rdbcost/rdbcost/analyzer"
 	"github.com/rdbcost/rdbcost/analyzer/savings"
 	"github.com/rdbcost/rdbcost/costmodel"
-	"github.com/rdbcost/rdbcost/internal/redact"
 	"github.com/rdbcost/rdbcost/internal/testserver"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -64,12 +61,12 @@ func TestNothingIsOfferedThatSavesNothing(t *testing.T) {
 	noise := func(int) string { return string(series(4000, func(int) byte { return byte(r.Uint32()) })) }
 	measuredOnly := func(_ int, k *key) { k.items = nil }
 	for name, keys := range map[string][]key{
-		"no keys":                       nil,
-		"random bytes":                  strs("b:%d", 500, noise),
-		"HyperLogLogs":                  strs("h:%d", 50, func(int) string { return "HYLL" + strings.Repeat("\x00", 12_300) }),
-		"a hash of long values":         {hashOf("h", 5000, sized(100))},
-		"a name within its size class":  with(strs("abcdefghijk:%050d", 1000, sized(12)), func(_ int, k *key) { k.name += "000000000000000"; k.ttl = week }),
-		"keys that were only measured":  with(images(1000), measuredOnly),
+		"no keys":                         nil,
+		"random bytes":                    strs("b:%d", 500, noise),
+		"HyperLogLogs":                    strs("h:%d", 50, func(int) string { return "HYLL" + strings.Repeat("\x00", 12_300) }),
+		"a hash of long values":           {hashOf("h", 5000, sized(100))},
+		"a name within its size class":    with(strs("abcdefghijk:%080d", 1000, sized(12)), func(_ int, k *key) { k.ttl = week }),
+		"keys that were only measured":    with(images(1000), measuredOnly),
 		"keys idle for less than 30 days": with(strs("b:%d", 100, noise), func(_ int, k *key) { k.idle = 4 * week }),
 	} {
 		if report := project(onRedis("7.2.0", keys)); len(report.Savings) > 0 || report.Savings == nil {
@@ -82,8 +79,9 @@ func TestNewNamesAreNeverTaken(t *testing.T) {
 	families := slices.Concat(images(200), strs("img_%d", 200, sized(12)), strs("user:%d:name", 200, sized(9)), strs("user:%d:email", 200, sized(9)),
 		strs("long:list:of:words:%d", 200, sized(9)), []key{hashOf("prices", 600, sized(5))})
 	settings := analyzer.Settings{Filter: analyzer.Filter{Regex: "^[^#]*$"}}
-	rapid.Check(t, func(t *rapid.T) {
-		taken := rapid.SliceOfNDistinct(rapid.StringMatching(`(img2?|user|user:name|llow|prices)#{1,20}[0-9]?`), 1, 8, rapid.ID).Draw(t, "taken")
+	r, stems := seeded(), []string{"img", "img2", "user", "user:name", "llow", "prices"}
+	for range 25 {
+		taken := series(1+r.IntN(8), func(i int) string { return fmt.Sprint(stems[r.IntN(len(stems))], strings.Repeat("#", 1+r.IntN(20)), i) })
 		// They are left out by the filter, in another database of another shard.
 		other := onRedis("7.2.0", series(len(taken), func(i int) key { return key{name: taken[i], items: []string{"v"}, db: 3} }))
 		other.origin.Label = "other"
@@ -101,7 +99,7 @@ func TestNewNamesAreNeverTaken(t *testing.T) {
 				t.Fatalf("%s is taken, among %q", prefix, prefixes)
 			}
 		}
-	})
+	}
 }
 
 func TestTheTotalTakesOneChangeForEachKey(t *testing.T) {
@@ -180,15 +178,27 @@ func TestSavingsDoNotDependOnHowKeysAreRead(t *testing.T) {
 	}
 }
 
-func TestRedactionHidesSparseIDsAndKeepsTheFigures(t *testing.T) {
-	state := scan(analyzer.Settings{}, onRedis("7.2.0", images(1000),
+func TestRedactionHidesIDsAndKeepsTheFigures(t *testing.T) {
+	state := scan(analyzer.Settings{}, onRedis("7.2.0", varied(2000),
 		series(100, func(i int) key { return text(fmt.Sprint("phone:", 447700900123+i*7919), "v") })))
 	want := reportOf(state)
-	analyzer.Redact(redact.New("key"), state)
-	if bytes.Contains(saved(state), []byte("447700900123")) {
-		t.Error("the saved report holds an id")
+	secrets := []string{"447700900123", fmt.Sprint(state.Savings.Samples[0].Rank)}
+	var tallies []*savings.Tally
+	for _, p := range state.Patterns {
+		tallies = append(tallies, &p.Tally.Savings)
+		if hashes := p.Tally.Savings.Entities; len(hashes) > 1 {
+			secrets = append(secrets, fmt.Sprint(hashes[len(hashes)-1]))
+		}
 	}
-	if got := reportOf(state); !reflect.DeepEqual(got, want) {
+	holds := func(secret string) bool { return bytes.Contains(saved(state), []byte(secret)) }
+	if len(secrets) < 3 || slices.ContainsFunc(secrets, func(secret string) bool { return !holds(secret) }) {
+		t.Fatalf("not all of %q are there to be hidden", secrets)
+	}
+	state.Savings.Redact(tallies)
+	if at := slices.IndexFunc(secrets, holds); at >= 0 {
+		t.Errorf("the saved report holds %s", secrets[at])
+	}
+	if got := reportOf(must(analyzer.Load(bytes.NewReader(saved(state))))); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
 }
@@ -222,7 +232,7 @@ func TestDamagedFiguresAreRefusedOrHarmless(t *testing.T) {
 func TestSuggestedCommandsAreInert(t *testing.T) {
 	for _, prefix := range []string{"plain:", "a b:", "$(echo no):", "it's `echo no`!:", `"; echo no; "\:`, "#x:", "line\nbreak:", "\xff'$HOME:", "{tag}*~:"} {
 		family := strings.ReplaceAll(keyspace.Escape([]byte(prefix)), "*", `\x2a`) + "*"
-		keys := series(100, func(i int) key { return text(fmt.Sprint(prefix, i), "v") })
+		keys := series(100, func(i int) key { return text(fmt.Sprint(prefix, "x-", i, "-", i), "v") })
 		before := best(t, reportOf(scan(analyzer.Settings{Families: []string{family}}, onRedis("7.2.0", keys))), savings.HashPacking).Recipe.Before
 
 		t.Run("shell", func(t *testing.T) {
@@ -230,13 +240,13 @@ func TestSuggestedCommandsAreInert(t *testing.T) {
 				testserver.Missing(t, "sh")
 			}
 			words := must(exec.Command("sh", "-c", `printf '%s|' `+before).Output())
-			if got := string(keyspace.Unescape(string(words))); got != "GET|"+prefix+"12345|" {
+			if got := string(keyspace.Unescape(string(words))); got != "GET|"+prefix+"abc123|" {
 				t.Errorf("%s gives %q", before, got)
 			}
 		})
 		t.Run("redis-cli", func(t *testing.T) {
 			server := start(t, "redis-7.2", "")
-			check(t, server.Set(ctx, prefix+"12345", "found", 0).Err())
+			check(t, server.Set(ctx, prefix+"abc123", "found", 0).Err())
 			cli := exec.Command(testserver.Need(t, "redis-7.2", "cli"), "-s", server.Socket)
 			cli.Stdin = strings.NewReader(before + "\n")
 			if got := string(must(cli.Output())); got != "found\n" {
@@ -245,4 +255,3 @@ func TestSuggestedCommandsAreInert(t *testing.T) {
 		})
 	}
 }
-

@@ -40,7 +40,7 @@ func (p *projector) compare() (servers []Comparison, err error) {
 		o := p.offerOf(OtherServer, nil, gain{p.Keys, p.Bytes, -extra}, touchesLive)
 		if !p.Filtered {
 			o.held += p.tables.bytes()
-			o.inKeys += p.tables.bytes() - newTables(other, p.Databases, p.SlotShare).bytes()
+			o.inKeys += p.tables.bytes() - newTables(other, &p.Input).bytes()
 		}
 		c := Comparison{Profile: profile, Bytes: round(o.held - o.inKeys), Change: -round(o.inKeys)}
 		o.Family, o.Recipe.Target = "*", profile

@@ -32,8 +32,9 @@ func (p *projector) shorten(f *family) {
 	}
 	o := p.offerOf(ShorterNames, f, all, touchesLive)
 	o.Recipe = f.recipe()
-	o.Recipe.KeyPrefix, o.Recipe.Before, o.Recipe.After = prefix, command("TYPE", f.example()), command("TYPE", prefix+"12345")
-	o.Summary = fmt.Sprintf("Rename %s to %s<id>, %d bytes shorter", plural(o.Keys, "key"), prefix, cut)
+	o.Recipe.KeyPrefix, o.Recipe.Key = prefix, prefix+"<id>"
+	o.Recipe.Before, o.Recipe.After = command("EXISTS", f.example()), command("EXISTS", prefix+exampleID)
+	o.Summary = fmt.Sprintf("Cut %d bytes from the names of %s", cut, plural(o.Keys, "key"))
 	o.Costs = []string{"Names say less, and every client, ACL and script that spells them must change."}
 	if p.Server.Spec().Cluster {
 		o.Costs = append(o.Costs, "Keys change slots, so move them with DUMP and RESTORE, not RENAME.")

@@ -105,7 +105,7 @@ func (p *projector) describeSplit(o *offer, f *family) {
 	r := &o.Recipe
 	key, example := r.BucketPrefix, r.BucketPrefix
 	if f.open {
-		key, example = key+"<id>:", example+"12345:"
+		key, example = key+"<id>:", example+exampleID+":"
 	}
 	o.Costs = []string{"HGETALL, HLEN, a TTL and eviction then work bucket by bucket."}
 	buckets, modulus := r.Buckets, strconv.FormatInt(r.Buckets, 10)
@@ -113,8 +113,9 @@ func (p *projector) describeSplit(o *offer, f *family) {
 		buckets, modulus = f.Collections.Split.Sizes.Greatest/r.FieldsPerHash+1, "n"
 		o.Costs = append(o.Costs, fmt.Sprintf("Each hash must remember its n: its fields over %d, rounded up.", r.FieldsPerHash))
 	}
-	o.Summary = fmt.Sprintf("Split %s of over %d fields into hashes of about %d: key %s<crc32(field) mod %s>",
-		plural(o.Keys, "hash"), max(p.limits.HashEntries.Value, quickFields), r.FieldsPerHash, key, modulus)
-	const field = "abc123"
+	o.Summary = fmt.Sprintf("Split %s of over %d fields into hashes of about %d",
+		plural(o.Keys, "hash"), max(p.limits.HashEntries.Value, quickFields), r.FieldsPerHash)
+	r.Key = key + "<crc32(field) mod " + modulus + ">"
+	const field = exampleText
 	r.Before, r.After = command("HGET", f.example(), field), command("HGET", example+strconv.FormatInt(bucketOf(field, buckets), 10), field)
 }

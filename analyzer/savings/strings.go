@@ -2,7 +2,6 @@ package savings
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/rdbcost/rdbcost/analyzer/families"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -148,6 +147,12 @@ func (l *longValues) merge(other longValues) {
 	l.Held += other.Held
 }
 
+// straddles reports whether some of the values fit under a limit and some do not.
+// All are then priced as if none did.
+func (l *longValues) straddles(limit int64) bool {
+	return l.Lengths.Least <= limit && limit < l.Lengths.Greatest
+}
+
 func (l *longValues) mean() int64 { return round(ratio(l.Text, l.Lengths.Count)) }
 
 func (s *stringKeys) merge(other *stringKeys) {
@@ -169,20 +174,4 @@ func (s *stringKeys) valid() bool {
 		long.Lengths.valid() && id.Numbers.valid() && id.Oversize.valid() && s.Deadlines.valid() &&
 		s.PackedInts.valid(s.Ints.total(), longestEntry) && long.mean() <= long.Lengths.Greatest &&
 		s.Names.total() == s.Keys && s.Texts.total()+s.Ints.total()+long.Lengths.Count == s.Keys
-}
-
-// HideIDs forgets the least and the greatest id, unless they lie so close that
-// the range gives away only how far a counter has got.
-func (t *Tally) HideIDs() {
-	// One shard of a large cluster holds about this part of a dense range.
-	const sparsest = 1.0 / 256
-	for _, c := range []*cohort{t.Lasting, t.Expiring} {
-		ids := &stringsOf(c).IDs
-		if n := ids.Numbers; n.Count > 0 && (n.Count < leastToRegroup || float64(n.Count) < sparsest*n.width()) {
-			ids.Numbers.Least, ids.Numbers.Greatest = 0, math.MaxInt64
-		}
-		if ids.Oversize.Count > 0 {
-			ids.Oversize.Least, ids.Oversize.Greatest = ids.Numbers.Least, ids.Numbers.Greatest
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/rdbcost/rdbcost/costmodel"
+	"github.com/rdbcost/rdbcost/keyspace"
 )
 
 // mostPlaces bounds a tally. Keys in more places are taken to be everywhere.
@@ -89,16 +90,33 @@ type table struct {
 type tables struct {
 	server *costmodel.Server
 	all    []table
-	// slotShare is the part of a cluster's slots that the shards own.
-	slotShare float64
+	// slotShare is the part of a cluster's slots that the shards own, and skew
+	// what each key adds to the tables by not being spread over those at random.
+	slotShare, skew float64
 }
 
-func newTables(server *costmodel.Server, databases []Database, slotShare float64) *tables {
+// Slots counts the keys in each cluster slot, and those of them with a TTL.
+type Slots struct{ Keys, Expires []int64 }
+
+// ownedShare counts the stretches of slots that hold a key, since slots are given
+// out in ranges.
+func (s Slots) ownedShare() float64 {
+	const stretch = 64
+	inUse := 0
+	for slots := range slices.Chunk(s.Keys, stretch) {
+		if slices.Max(slots) > 0 {
+			inUse += stretch
+		}
+	}
+	return float64(max(inUse, stretch)) / keyspace.NumSlots
+}
+
+func newTables(server *costmodel.Server, in *Input) *tables {
 	t := &tables{server: server, slotShare: 1}
 	if server.HasSlotTables() {
-		t.slotShare = slotShare
+		t.slotShare = in.Slots.ownedShare()
 	}
-	for _, db := range databases {
+	for _, db := range in.Databases {
 		at := len(t.all)
 		if server.HasSlotTables() {
 			at = slices.IndexFunc(t.all, func(t table) bool { return t.db == db.DB })
@@ -113,6 +131,11 @@ func newTables(server *costmodel.Server, databases []Database, slotShare float64
 	for i := range t.all {
 		t.all[i].bytes = t.price(t.all[i].population)
 	}
+	if server.HasSlotTables() && len(t.all) == 1 && in.Weight == 1 && t.all[0].keys > 0 {
+		only := t.all[0]
+		actual := server.SlotTables(in.Slots.Keys, in.Slots.Expires, nil) + server.Tables(costmodel.Population{WithFieldTTLs: round(only.withFieldTTLs)})
+		t.skew = (float64(actual) - only.bytes) / only.keys
+	}
 	return t
 }
 
@@ -125,7 +148,7 @@ func (t *tables) price(p population) float64 {
 
 func (t *tables) bytes() (bytes float64) {
 	for i := range t.all {
-		bytes += t.all[i].bytes
+		bytes += t.all[i].bytes + t.skew*t.all[i].keys
 	}
 	return bytes
 }
@@ -203,7 +226,7 @@ func (t *tables) saved(shifts ...shift) (bytes float64) {
 			}
 		}
 		if after != t.all[i].population {
-			bytes += t.all[i].bytes - t.price(after)
+			bytes += t.all[i].bytes - t.price(after) + t.skew*max(t.all[i].keys-after.keys, 0)
 		}
 	}
 	return bytes
