@@ -17,7 +17,8 @@ var syntaxHints = []struct{ slip, cure string }{
 	{`(?i)^[\s-]*(match|except)\s*:\s+\[[^\]]*\][^\s#]`, `put the pattern in quotes, like '[ab]:*'`},
 	{`(?i)^[\s-]*(match|except)\s*:.*"[^"]*\\[^"\\x]`, `put a pattern with a backslash in single quotes`},
 	{`^ *\t`, `indent with spaces, not tabs`},
-	{`^ *\x{a0}`, `indent with plain spaces, not no-break spaces`},
+	{`^[ -]*(\w+:)?\x{a0}`, `use plain spaces, not no-break spaces`},
+	{"^```", `remove the Markdown fence`},
 	{`^[\s-]*\w+:[^\s]`, `put a space after the colon`},
 	{`^[\s-]*\w+:\s+[^\s"'{\[#][^#]*:(\s|$)`, `put a value that holds a colon in quotes`},
 }

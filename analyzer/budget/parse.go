@@ -2,12 +2,16 @@ package budget
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -29,7 +33,7 @@ func Parse(file []byte) (Budget, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := parseDocument(text)
+	root, err := parseDocument(jsonAsYAML(text))
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +49,19 @@ func Parse(file []byte) (Budget, error) {
 		}
 	}
 	return budget, nil
+}
+
+// jsonAsYAML respells the strings of a JSON text, and keeps its lines. JSON
+// escapes an emoji as two surrogates, which YAML does not allow.
+func jsonAsYAML(text []byte) []byte {
+	if !json.Valid(text) || !utf8.Valid(text) {
+		return text
+	}
+	return regexp.MustCompile(`"([^"\\]|\\.)*"`).ReplaceAllFunc(text, func(quoted []byte) []byte {
+		var plain string
+		_ = json.Unmarshal(quoted, &plain) // the text is valid
+		return strconv.AppendQuote(nil, plain)
+	})
 }
 
 func parseDocument(text []byte) (*yaml.Node, error) {

@@ -76,6 +76,13 @@ func TestParseFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestParseReadsJSONEscapes(t *testing.T) {
+	budget := mustParse(t, `{"rules": [{"match": "\ud83d\uded2\/\"\\*\u00e9", "max_keys": 1}]}`)
+	if got := budget[0].Match[0]; got != `🛒/"\*é` {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestParseMergesAnchors(t *testing.T) {
 	budget := mustParse(t, "rules:\n- &base {name: a, max_keys: 1, max_elements: 2}\n- {max_keys: 3, <<: *base, name: b}")
 	if got := budget[1]; got.Name != "b" || got.Max[MaxKeys] != 3 || got.Max[MaxElements] != 2 {
@@ -86,43 +93,45 @@ func TestParseMergesAnchors(t *testing.T) {
 const oneRule = "rules:\n  - name: a\n    "
 
 var badBudgets = map[string]string{
-	"":                                     "line 1: the file is empty",
-	"# soon\n---\n":                        "line 1: the file is empty",
-	"rules:\n":                             `line 1: "rules" must list at least one rule`,
-	"rules: []":                            `line 1: "rules" must list at least one rule`,
-	"{}":                                   `line 1: "rules" must list at least one rule`,
-	"- max_keys: 1":                        `line 1: "rules:" is missing`,
-	"rule:\n- max_keys: 1":                 `line 1: unknown field "rule": did you mean "rules"?`,
-	"max_keys: 1":                          `line 1: unknown field "max_keys": it belongs inside a rule`,
-	"rules:\n- max_keys:1":                 "line 2: expected fields",
-	"rules:\n\t- max_keys: 1":              "line 2: indent with spaces",
-	"rules:\n- &a {<<: *a}":                "has no limit",
-	`{"rules": [{"max_keys": 1}`:           "not valid YAML or JSON",
-	oneRule + "max_key_byte: 1":            `line 3: unknown field "max_key_byte": did you mean "max_key_bytes"?`,
-	oneRule + "maxKeyBytes: 1":             `did you mean "max_key_bytes"?`,
-	oneRule + "colour: red":                "use one of allow_empty, db,",
-	oneRule + "match: a*":                  `line 2: rule "a" has no limit`,
-	oneRule + "require_ttl: false":         `line 2: rule "a" has no limit`,
-	oneRule + "require_ttl: maybe":         "line 3: require_ttl: write true or false",
-	oneRule + "max_keys:":                  "line 3: max_keys has no value",
-	oneRule + "max_keys:1\n    db: 0":      "line 3: put a space after the colon",
-	oneRule + "max_keys: -1":               `line 3: max_keys: "-1" is not a whole number`,
-	oneRule + "max_keys: 5.000":            "is not a whole number",
-	oneRule + "max_keys: 9e99":             "is not a whole number",
-	oneRule + "max_keys: [1]":              "line 3: max_keys takes a plain value",
-	oneRule + "max_key_bytes: 1,5gb":       `line 3: max_key_bytes: "1,5gb" is not a size: write it like`,
-	oneRule + "max_growth: 0.1":            `line 3: max_growth: "0.1" needs a unit`,
-	oneRule + "max_growth: 1,5%":           "neither a share nor a size",
-	oneRule + "encodings: []":              "line 3: encodings is an empty list",
-	oneRule + "encodings: [listpak]":       `line 3: encodings: unknown encoding "listpak": use one of`,
-	oneRule + "type: dict":                 `line 3: type: unknown type "dict"`,
-	oneRule + "severity: low":              "line 3: severity: write warning or error",
-	oneRule + "match: *:lock":              "line 3: put the pattern in quotes",
-	oneRule + "match: {user}:*":            "line 3: put the pattern in quotes",
-	oneRule + "match: “a:*”":               "curly quotes",
-	oneRule + "message: Owner: shop":       "line 3: put a value that holds a colon in quotes",
-	oneRule + "name: b":                    "line 3: name is given twice",
-	oneRule + "max_keys: 1\n---\nrules: 1": "line 4: a second YAML document",
+	"":                                      "line 1: the file is empty",
+	"# soon\n---\n":                         "line 1: the file is empty",
+	"rules:\n":                              `line 1: "rules" must list at least one rule`,
+	"rules: []":                             `line 1: "rules" must list at least one rule`,
+	"{}":                                    `line 1: "rules" must list at least one rule`,
+	"- max_keys: 1":                         `line 1: "rules:" is missing`,
+	"rule:\n- max_keys: 1":                  `line 1: unknown field "rule": did you mean "rules"?`,
+	"max_keys: 1":                           `line 1: unknown field "max_keys": it belongs inside a rule`,
+	"rules:\n- max_keys:1":                  "line 2: expected fields",
+	"rules:\n\t- max_keys: 1":               "line 2: indent with spaces",
+	"```yaml\nrules:":                       "line 1: remove the Markdown fence",
+	oneRule + "max_keys:\u00a01\n    db: 0": "line 3: use plain spaces",
+	"rules:\n- &a {<<: *a}":                 "has no limit",
+	`{"rules": [{"max_keys": 1}`:            "not valid YAML or JSON",
+	oneRule + "max_key_byte: 1":             `line 3: unknown field "max_key_byte": did you mean "max_key_bytes"?`,
+	oneRule + "maxKeyBytes: 1":              `did you mean "max_key_bytes"?`,
+	oneRule + "colour: red":                 "use one of allow_empty, db,",
+	oneRule + "match: a*":                   `line 2: rule "a" has no limit`,
+	oneRule + "require_ttl: false":          `line 2: rule "a" has no limit`,
+	oneRule + "require_ttl: maybe":          "line 3: require_ttl: write true or false",
+	oneRule + "max_keys:":                   "line 3: max_keys has no value",
+	oneRule + "max_keys:1\n    db: 0":       "line 3: put a space after the colon",
+	oneRule + "max_keys: -1":                `line 3: max_keys: "-1" is not a whole number`,
+	oneRule + "max_keys: 5.000":             "is not a whole number",
+	oneRule + "max_keys: 9e99":              "is not a whole number",
+	oneRule + "max_keys: [1]":               "line 3: max_keys takes a plain value",
+	oneRule + "max_key_bytes: 1,5gb":        `line 3: max_key_bytes: "1,5gb" is not a size: write it like`,
+	oneRule + "max_growth: 0.1":             `line 3: max_growth: "0.1" needs a unit`,
+	oneRule + "max_growth: 1,5%":            "neither a share nor a size",
+	oneRule + "encodings: []":               "line 3: encodings is an empty list",
+	oneRule + "encodings: [listpak]":        `line 3: encodings: unknown encoding "listpak": use one of`,
+	oneRule + "type: dict":                  `line 3: type: unknown type "dict"`,
+	oneRule + "severity: low":               "line 3: severity: write warning or error",
+	oneRule + "match: *:lock":               "line 3: put the pattern in quotes",
+	oneRule + "match: {user}:*":             "line 3: put the pattern in quotes",
+	oneRule + "match: “a:*”":                "curly quotes",
+	oneRule + "message: Owner: shop":        "line 3: put a value that holds a colon in quotes",
+	oneRule + "name: b":                     "line 3: name is given twice",
+	oneRule + "max_keys: 1\n---\nrules: 1":  "line 4: a second YAML document",
 
 	oneRule + "max_keys: 1\n  - {name: a, max_keys: 2}": `line 4: the rule at line 2 is also named "a"`,
 }
