@@ -56,7 +56,7 @@ func (v planView) summary() []Block {
 		}
 		line = append(line, Say(", after {} to free {}", Text(Plural(int64(len(s.Applied)), "change", "changes")), v.saved(s.Bytes, s.Estimated))...)
 		if v.Limit != nil && v.Limit.RunsOut != nil {
-			line = append(line, Say(". Today's limit then {}", lasts(s.Limit))...)
+			line = append(line, Say("; the limit {}", lasts(s.Limit))...)
 		}
 		facts = append(facts, Fact{"With savings", line})
 	}
@@ -142,7 +142,7 @@ func (v planView) addProvision(facts *Facts) {
 		line = append(line, Text(" each"))
 	}
 	if v.grows() {
-		line = append(line, Say(", for {}", Text(FormatDays(v.Assumptions.Horizon)))...)
+		line = append(line, Say(", for {}", Figure(FormatDays(v.Assumptions.Horizon), float64(v.Assumptions.Horizon)))...)
 	}
 	*facts = append(*facts, Fact{"Provision", line})
 	total := Say("{}", Text(Plural(int64(p.Nodes), "node", "nodes")))
@@ -156,7 +156,7 @@ func (v planView) addProvision(facts *Facts) {
 	*facts = append(*facts, Fact{"In all", total})
 
 	if l := v.Limit; l != nil && l.RunsOut != nil && l.RunsOut.Days <= v.Horizon.Days && l.ShardsNeeded > 0 {
-		facts.Add("Or", "{} with today's maxmemory of {}", Text(Plural(int64(l.ShardsNeeded), "shard", "shards")), Bytes(l.MaxMemory))
+		facts.Add("Or instead", "{} with today's maxmemory of {}", Text(Plural(int64(l.ShardsNeeded), "shard", "shards")), Bytes(l.MaxMemory))
 	}
 }
 
@@ -204,9 +204,9 @@ func lasts(l *plan.Limit) Cell {
 	case l.Headroom < 0:
 		return Text("is still too low")
 	case l.RunsOut == nil:
-		return Text("holds for " + FormatDays(plan.Lookahead))
+		return Text("then holds for " + FormatDays(plan.Lookahead))
 	}
-	return Text("is reached " + onDay(*l.RunsOut).Text)
+	return Text("is then reached " + onDay(*l.RunsOut).Text)
 }
 
 // date is a day as a table shows it.

@@ -20,16 +20,18 @@ func (v planView) projection() []Block {
 		{"Date", 0}, {"Keys", 2}, {"Data", 0}, {used, 0}, {"Peak", 1}, {"Of the limit", 0}, {"", 4}, {"With savings", 3},
 	}}
 	chart := Curves{Title: used + " over time"}
-	settled, peaks, saved := Series{Name: used}, Series{Name: "Peak, while a table doubles"}, Series{Name: "With the savings"}
+	peaks, saved := Series{Name: "As it is, with the peaks of doubling"}, Series{Name: "With the savings"}
 	highest := slices.MaxFunc(v.Projection, func(a, b plan.Point) int { return cmp.Compare(a.Used, b.Used) }).Used
 	for _, point := range v.Projection {
 		day, row := date(point.When), make(Row, len(table.Columns))
 		copy(row, Row{day, v.count(point.Keys), v.size(point.Bytes), v.size(point.Used)})
-		if row[6] = Bar(Share(point.Used, highest)); point.Peak > point.Used+point.Used/1000 {
+		row[6] = Bar(Share(point.Used, highest))
+		if point.Peak > point.Used+point.Used/1000 {
 			row[4] = v.size(point.Peak)
 		}
 		if v.Limit != nil {
-			if row[5] = Percent(Share(point.Peak, v.Limit.MaxMemory)); point.Peak > v.Limit.MaxMemory {
+			row[5] = Percent(Share(point.Peak, v.Limit.MaxMemory))
+			if point.Peak > v.Limit.MaxMemory {
 				row[5], row[6] = row[5].In(Critical), row[6].In(Critical)
 			}
 		}
@@ -37,14 +39,10 @@ func (v planView) projection() []Block {
 			row[7] = v.size(point.UsedWithSavings)
 		}
 		table.Add(row...)
-		settled.Points = append(settled.Points, Point{day.Text, row[3]})
 		peaks.Points = append(peaks.Points, Point{day.Text, v.size(point.Peak)})
 		saved.Points = append(saved.Points, Point{day.Text, row[7]})
 	}
-	chart.Series = []Series{settled}
-	if slices.ContainsFunc(table.Rows, func(row Row) bool { return row[4].IsFigure() }) {
-		chart.Series = append(chart.Series, peaks)
-	}
+	chart.Series = []Series{peaks}
 	if v.WithSavings != nil {
 		chart.Series = append(chart.Series, saved)
 	}
@@ -205,11 +203,11 @@ func (v planView) savings() []Block {
 func runsOut(when *plan.When) Cell {
 	switch {
 	case when == nil:
-		return Text("not in " + FormatDays(plan.Lookahead))
+		return Figure("not in "+FormatDays(plan.Lookahead), float64(plan.Lookahead))
 	case when.Days == 0:
-		return Text("already")
+		return Figure("already", 0)
 	}
-	return date(*when)
+	return Figure(date(*when).Text, float64(when.Days))
 }
 
 func (v planView) eviction() []Block {
@@ -222,7 +220,7 @@ func (v planView) eviction() []Block {
 		if policy.WritesFail != nil {
 			fails = runsOut(policy.WritesFail)
 		} else if fills {
-			fails = Text("no").In(Muted)
+			fails = Figure("no", float64(plan.Lookahead)).In(Muted)
 		}
 		unknown = unknown || policy.Enough && policy.Measure != "" && policy.Reach == nil
 		table.Add(Text(policy.Name), v.size(policy.Evictable), Percent(Share(policy.Evictable, e.Bytes)), victims(policy), fails)
