@@ -47,11 +47,15 @@ func (v explainView) summary() []Block {
 		facts.Add("Value", "{}", previewCell(v.Value))
 	}
 	facts.Add("Encoding", "{}: {}", Text(v.Encoding.String()).In(Strong), Text(v.EncodingReason))
-	facts.Add("Memory", "{} for {} of name and value, so {} is overhead", v.size(v.Bytes).In(Strong), v.size(v.Data), Percent(Share(v.Bytes-v.Data, v.Bytes)))
-	if v.UsageVaries {
-		facts.Add("MEMORY USAGE", "about {}; it changes with each load", Count(v.MemoryUsage))
-	} else {
-		facts.Add("MEMORY USAGE", "{}", Count(v.MemoryUsage))
+	facts.Add("Memory", "{} for {} of name and value, so {} is overhead",
+		v.size(v.Bytes).In(Strong), v.size(v.Data), Percent(Share(v.Bytes-v.Data, v.Bytes)))
+	switch usage := Count(v.MemoryUsage); {
+	case v.UsageVaries:
+		facts.Add("MEMORY USAGE", "{}; it changes with each load", usage.About())
+	case v.Estimated:
+		facts.Add("MEMORY USAGE", "{}", usage.About())
+	default:
+		facts.Add("MEMORY USAGE", "{}", usage)
 	}
 	if v.RDBBytes > 0 {
 		facts.Add("In the dump", "{}", Bytes(v.RDBBytes))
@@ -129,7 +133,7 @@ func allocations(list []costmodel.Allocation) []Block {
 	}
 	table.Total = Row{Text("Total"), {}, {}, Count(requested), Count(rounded), {}, {}}
 	if slices.ContainsFunc(list, func(a costmodel.Allocation) bool { return a.Count != math.Round(a.Count) }) {
-		return []Block{table, Note("Counts marked ~ are expected values: the server draws them at random.")}
+		return []Block{table, Note("Counts marked ~ are averages: the real ones vary by chance.")}
 	}
 	return []Block{table}
 }
@@ -223,7 +227,7 @@ func previewCell(p *explain.Preview) Cell {
 }
 
 func (v explainView) usageReasons() []Block {
-	if v.MemoryUsage == v.Bytes || len(v.UsageReasons) == 0 {
+	if v.Estimated || v.MemoryUsage == v.Bytes || len(v.UsageReasons) == 0 {
 		return nil
 	}
 	var list List

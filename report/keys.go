@@ -61,11 +61,8 @@ func (w *lineWriter) Close() error { return w.write(nil) }
 type lineBatch struct {
 	writer        *lineWriter
 	ending, lines []byte
-	_             [cacheLine]byte
+	_             [64]byte // keeps another core's batch off this cache line
 }
-
-// cacheLine keeps small objects that different cores write to apart.
-const cacheLine = 64
 
 func (b *lineBatch) Add(row *listing.Row) {
 	b.lines = append(b.writer.appendRow(b.lines, row), b.ending...)

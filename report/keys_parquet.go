@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/parquet-go/parquet-go"
-	"github.com/parquet-go/parquet-go/compress/zstd"
+	"github.com/parquet-go/parquet-go/compress"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rdbcost/rdbcost/analyzer/listing"
@@ -38,14 +39,26 @@ type parquetSchema struct {
 const (
 	parquetColumns = 16
 	// A row group is held in memory, compressed, until it reaches one of these.
-	rowGroupRows, rowGroupBytes = 1 << 20, 12 << 20
+	rowGroupRows, rowGroupBytes = 1 << 20, 8 << 20
 )
 
 // NewKeysParquet returns a writer of Parquet, compressed with zstd. The file's
 // metadata says how each source was priced, and whether the listing is partial.
 func NewKeysParquet(w io.Writer) KeyWriter {
-	codec := &zstd.Codec{Level: zstd.SpeedFastest}
-	return &keysParquet{file: parquet.NewWriter(w, parquet.SchemaOf(parquetSchema{}), parquet.Compression(codec))}
+	// These options are valid, which is all that could fail.
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(parquet.DefaultPageBufferSize),
+		zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), parquetColumns)), zstd.WithZeroFrames(true))
+	return &keysParquet{file: parquet.NewWriter(w, parquet.SchemaOf(parquetSchema{}), parquet.Compression(pageCodec{&parquet.Zstd, encoder}))}
+}
+
+// pageCodec is zstd with a window of one page. The library's own takes 8 MiB for each core.
+type pageCodec struct {
+	compress.Codec
+	encoder *zstd.Encoder
+}
+
+func (c pageCodec) Encode(dst, page []byte) ([]byte, error) {
+	return c.encoder.EncodeAll(page, dst[:0]), nil
 }
 
 type keysParquet struct {

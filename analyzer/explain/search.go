@@ -121,8 +121,8 @@ func (s *search) read(ctx context.Context, open analyzer.Opener) error {
 	}
 	for _, seeker := range seekers {
 		for _, m := range seeker.found {
-			if m.result != nil {
-				m.result.Source, m.result.Pricing = m.source, analyzer.PricingOf(server, source.Origin())
+			if r := m.result; r != nil {
+				r.Source, r.Pricing = m.source, analyzer.PricingOf(server, source.Origin())
 			}
 		}
 		s.best = s.best.with(seeker.found...)

@@ -153,6 +153,7 @@ type lister struct {
 	row       Row
 	// Keys that were read ahead of some damage are seen, but never flushed.
 	seen, flushed struct{ rows, dropped int64 }
+	_             [64]byte // keeps another core's lister off these cache lines
 }
 
 // Visit implements keyspace.Visitor.
