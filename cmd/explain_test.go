@@ -28,6 +28,7 @@ func TestExplainTakesNamesAsPrinted(t *testing.T) {
 }
 
 func TestExplainAccountsForEveryByteOfKeys(t *testing.T) {
+	skipIfShort(t, "it reads the demo dump several times")
 	for _, target := range []string{"--target=", "--target=valkey-9.1"} {
 		seen := map[string]bool{}
 		for _, row := range keyRows(t, 0, "csv", demoDump, target, "--db", "0", "--min-bytes", "90") {

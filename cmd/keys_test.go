@@ -32,6 +32,12 @@ func checked[T any](value T, err error) T {
 	return value
 }
 
+func skipIfShort(t *testing.T, reason string) {
+	if testing.Short() {
+		t.Skip(reason)
+	}
+}
+
 // outputOf runs a command line that must exit with the given code.
 func outputOf(t *testing.T, code int, args ...string) []byte {
 	t.Helper()
@@ -127,6 +133,7 @@ func TestKeysGivesEveryNameBackInOrder(t *testing.T) {
 }
 
 func TestKeysFormatsAgree(t *testing.T) {
+	skipIfShort(t, "it reads the demo dump several times")
 	args := []string{demoDump, "--min-bytes", "200"}
 	want := keyRows(t, 0, "csv", args...)
 	for _, format := range keyFormats[1:] {
@@ -149,6 +156,7 @@ func keyTotal(t *testing.T, args ...string) analyzer.Sum {
 }
 
 func TestKeysAddUpToTheScan(t *testing.T) {
+	skipIfShort(t, "it reads the demo dump several times")
 	for _, args := range [][]string{{demoDump}, {demoDump, "--target", "valkey-9.1", "--type", "hash", "--min-bytes", "400"}} {
 		var sum analyzer.Sum
 		for _, row := range keyRows(t, 0, "csv", args...) {
@@ -206,9 +214,7 @@ func TestKeysMatchTheServer(t *testing.T) {
 }
 
 func TestDocumentedQueriesRunInDuckDB(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it runs DuckDB some twenty times")
-	}
+	skipIfShort(t, "it runs DuckDB some twenty times")
 	if _, err := exec.LookPath("duckdb"); err != nil {
 		testserver.Missing(t, "duckdb")
 	}

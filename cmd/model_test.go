@@ -34,9 +34,7 @@ var modelled = map[string]struct{ flags, script string }{
 }
 
 func TestModelPredictsWhatAServerLoads(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it fills and restarts many servers")
-	}
+	skipIfShort(t, "it fills and restarts many servers")
 	for _, release := range []string{"redis-6.2", "redis-7.2", "redis-8.8", "valkey-9.1"} {
 		t.Run(release, func(t *testing.T) {
 			writer := testserver.Start(t, release, "")
