@@ -179,7 +179,11 @@ func (s *shape) finishList(described bool) keyspace.Encoding {
 		return last.Format
 	}
 	s.bookNode(last)
-	s.out.averaged(s.objectCharge(s.key)+s.quicklist.header, s.list.usage, s.list.nodes)
+	sampled := s.list.nodes
+	if s.reports.listsByElement {
+		sampled = s.count()
+	}
+	s.out.averaged(s.objectCharge(s.key)+s.quicklist.header, s.list.usage, sampled)
 	s.out.add("quicklist", Structure, 1, s.quicklist.header, requested)
 	return keyspace.Quicklist
 }

@@ -60,7 +60,10 @@ func (m *Meter) fromReported(r *keyspace.Record) {
 		t.keyed(m.key)
 		t.reportedValue(r, rest)
 	}
-	t.usage, t.estimated = r.Reported, true
+	// Where a string's length is known, what the server reports beyond it is slack.
+	if t.estimated = true; r.String.Len == 0 || r.String.IsInt || t.usage > r.Reported {
+		t.usage = r.Reported
+	}
 }
 
 // reportedText returns a string that MEMORY USAGE would charge the same for.

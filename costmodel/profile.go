@@ -124,6 +124,8 @@ type streamLayout struct {
 	header, tree, group, consumer, pending int64
 	// groupRefs means a further tree from each pending id to the groups that hold it.
 	groupRefs bool
+	// timeTree means that each group has its pending ids again, by time of delivery.
+	timeTree bool
 }
 
 // usageRules are the ways in which MEMORY USAGE departs from the allocator.
@@ -138,6 +140,8 @@ type usageRules struct {
 	embstrGuess bool
 	// lzfDataOnly means that a compressed list node is charged without its header.
 	lzfDataOnly bool
+	// listsByElement means that a list's nodes are averaged over its elements.
+	listsByElement bool
 	// counters means that a collection keeps a running total, and is not walked.
 	counters bool
 	// producerNames means that the tree of a stream's producers is counted.

@@ -101,6 +101,8 @@ func (s *shape) collectionReason(encoding keyspace.Encoding) string {
 
 func (s *shape) largeReason(counted string, entries, value Limit) string {
 	switch {
+	case s.holdsTTLs() && !s.hasPacked() && s.ttls == 1:
+		return "1 of its fields has a TTL, which needs a table on " + s.spec.Profile
 	case s.holdsTTLs() && !s.hasPacked():
 		return fmt.Sprintf("%d of its fields have a TTL, which needs a table on %s", s.ttls, s.spec.Profile)
 	case entries.Name == "":

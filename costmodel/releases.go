@@ -98,6 +98,7 @@ func redis74(p *profile) {
 func redis80(p *profile) {
 	// Each slot's table has a histogram of key sizes: 60 bins for each of five types.
 	p.keyspace.keysMeta = 8 + 5*60*8
+	p.reports.listsByElement = true
 }
 
 func redis82(p *profile) {
@@ -111,7 +112,9 @@ func redis84(p *profile) {
 	p.quicklist.header = 48
 	p.setTable.meta, p.pairTable.meta, p.hash.wrapper = 8, 8, 24
 	p.zset.list = 40
-	p.streams.tree, p.streams.group, p.streams.pending = 32, 48, 32
+	p.keyspace.keysMeta, p.keyspace.makesBothTables = p.keyspace.keysMeta+8, true
+	p.streams.header, p.streams.tree, p.streams.group, p.streams.timeTree = 120, 32, 48, true
+	p.reports.keyObject = requested
 	p.reports.shortStrings, p.reports.blocks, p.reports.streamNodes = requested, requested, requested
 	p.reports.streams, p.reports.counters = countedTrees, true
 }
@@ -119,12 +122,12 @@ func redis84(p *profile) {
 func redis86(p *profile) {
 	p.redisRDB = 13
 	p.embed.countsTTL = false
-	p.keyspace.keysMeta, p.keyspace.makesBothTables = 2440, true
+	p.keyspace.keysMeta = 2440
 	p.pairTable.keysOnly, p.index.keysOnly = true, true
 	p.hash.merged, p.hash.sizesForAll, p.hash.ttlBytes, p.hash.ttlMeta = true, true, 16, 24
 	p.zset.head, p.zset.node, p.zset.memberInNode = 16+32*skiplistLevel, 16, true
-	p.streams.header, p.streams.group, p.streams.pending = 160, 56, 64
-	p.reports.mergedFields = requested
+	p.streams.header, p.streams.group, p.streams.pending, p.streams.timeTree = 160, 56, 64, false
+	p.reports.mergedFields, p.reports.keyObject = requested, rounded
 }
 
 func redis88(p *profile) {

@@ -11,9 +11,9 @@ type streamForm struct {
 	// These take the nodes of the trees that MEMORY USAGE measures, and of the others.
 	measured, unmeasured *bag
 	// entries holds the listpacks, pending the ids of the last group or consumer.
-	entries, pending, groupNames, consumerNames, producerNames raxBuilder
-	inConsumer                                                 bool
-	refs                                                       groupRefs
+	entries, pending, byTime, groupNames, consumerNames, producerNames raxBuilder
+	inConsumer                                                         bool
+	refs                                                               groupRefs
 
 	producers, producerIDs int64
 	packing                packer // for entries that come with no block
@@ -36,7 +36,7 @@ func (f *streamForm) reset(out *tally) {
 	}
 	f.measured.clear()
 	f.unmeasured.clear()
-	for _, tree := range [...]*raxBuilder{&f.pending, &f.groupNames, &f.consumerNames, &f.producerNames} {
+	for _, tree := range [...]*raxBuilder{&f.pending, &f.byTime, &f.groupNames, &f.consumerNames, &f.producerNames} {
 		tree.path = tree.path[:0]
 	}
 	f.entries.start(f.nodesIf(out.reports.streams >= countedTrees))
@@ -128,12 +128,17 @@ func (s *shape) Group(name []byte) {
 	f.groupNames.addName(name)
 	f.consumerNames.start(s.otherNodes())
 	f.pending.start(s.idNodes())
+	if s.streams.timeTree {
+		f.byTime.noValues = true
+		f.byTime.start(s.idNodes())
+	}
 	f.inConsumer = false
 	s.out.add("consumer groups", Structure, 1, s.streams.group, s.structCharge())
 }
 
 func (s *shape) endGroup() {
 	s.endTree(&s.stream.pending, true)
+	s.endTree(&s.stream.byTime, true)
 	s.endTree(&s.stream.consumerNames, false)
 }
 
@@ -168,6 +173,13 @@ func (s *shape) Pending(ids []keyspace.StreamID) {
 		s.pending += int64(len(ids))
 		if s.streams.groupRefs {
 			f.refs.add(ids)
+		}
+		if s.streams.timeTree {
+			// The times are not known, so the ids count as delivered together.
+			for _, id := range ids {
+				f.byTime.addID(id)
+			}
+			s.out.estimated = true
 		}
 	}
 }
