@@ -125,7 +125,8 @@ func (r *Reader) stopped() error {
 }
 
 // Read implements keyspace.Source. It returns the first damage in the dump as
-// a *FormatError, once every key before it has been visited and flushed.
+// a *FormatError, once every key before it has been visited and flushed. With
+// several visitors, keys after it may have been visited too, but never flushed.
 //
 // Cancellation is noticed between reads of the underlying reader. To end one
 // that blocks, close that reader.
