@@ -284,3 +284,14 @@ func TestClusterDumpCountsItsSlotTables(t *testing.T) {
 		}
 	})
 }
+
+// Framing passes over the inside of a listpack, so the keys after this damage are within other workers' reach.
+func TestPartialReportStopsAtTheDamage(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(8))
+	const before = 30_000
+	keys := strings.Repeat(rdbtest.Key(0, "key", rdbtest.Strings("value")), before)
+	dump := rdbtest.Dump("REDIS0011", keys, rdbtest.Key(16, "odd", rdbtest.Strings(rdbtest.Listpack("field"))), strings.Repeat(keys, 10))
+	if got := scanOf(t, bytes.NewReader(dump), exitPartial, "-", "--allow-partial").Total.Keys; got != before {
+		t.Errorf("%d keys are reported, and %d come before the damage", got, before)
+	}
+}
