@@ -29,6 +29,9 @@ type feeding struct {
 
 func startFeeding(t *testing.T, stderr io.Writer, line ...string) feeding {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("waits on a process")
+	}
 	process := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	process.Stdout, process.Stderr = new(bytes.Buffer), stderr
 	input, err := process.StdinPipe()

@@ -13,7 +13,6 @@ import (
 	"testing/iotest"
 
 	. "github.com/rdbcost/rdbcost/internal/rdbtest" //nolint:revive,staticcheck // the bytes read best unqualified
-	"github.com/rdbcost/rdbcost/internal/testserver"
 	"github.com/rdbcost/rdbcost/keyspace"
 	"github.com/rdbcost/rdbcost/rdbparse"
 )
@@ -44,7 +43,8 @@ var manyBatches = sync.OnceValue(func() []byte {
 })
 
 func TestAnyReadSizeAndAnyNumberOfVisitors(t *testing.T) {
-	for _, release := range testserver.Releases {
+	releases, _ := sweep()
+	for _, release := range releases {
 		data := readFile(t, "testdata/"+release+".rdb")
 		equal(t, must(pull(iotest.OneByteReader(bytes.NewReader(data)))), mustRead(t, data))
 		equal(t, must(pull(iotest.DataErrReader(bytes.NewReader(data)))), mustRead(t, data))
