@@ -29,6 +29,7 @@ func Redact(hasher *redact.Hasher, states ...*State) {
 }
 
 func (s *State) redact(hasher *redact.Hasher, censor *families.Censor) {
+	s.redactSavings()
 	locate := families.Locator(s.Weights(), s.Settings.Families)
 	for _, p := range s.Patterns {
 		p.Pattern = censor.Pattern(p.Pattern)
