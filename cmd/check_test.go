@@ -8,28 +8,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/rdbcost/rdbcost/analyzer"
 	"github.com/rdbcost/rdbcost/analyzer/budget"
 	"github.com/rdbcost/rdbcost/analyzer/diff"
 	"github.com/rdbcost/rdbcost/internal/testserver"
 )
-
-func init() {
-	// flip OFFSET FROM TO copies a file with one bit changed.
-	scriptCommands["flip"] = func(ts *testscript.TestScript, _ bool, args []string) {
-		offset, err := strconv.Atoi(args[0])
-		ts.Check(err)
-		content := []byte(ts.ReadFile(args[1]))
-		content[offset] ^= 1
-		ts.Check(os.WriteFile(ts.MkAbs(args[2]), content, 0o666))
-	}
-}
 
 // outputOf runs a command line that must end with the given exit code.
 func outputOf(t *testing.T, code exitCode, args ...string) (stdout, stderr string) {
