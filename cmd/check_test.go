@@ -6,8 +6,10 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -123,19 +125,27 @@ func TestDiffOfADumpAndALiveServer(t *testing.T) {
 // RDBCOST_BENCH_DUMP names a larger dump than the demo.
 func BenchmarkCheckBesideScan(b *testing.B) {
 	dump := cmp.Or(os.Getenv("RDBCOST_BENCH_DUMP"), "../testdata/demo.rdb")
-	rules := "rules:\n"
-	for i := range 100 {
-		match := fmt.Sprintf([]string{"*%d", "*:%d*", "*:*%d*:*", "[a-z]*%d:*"}[i%4], i/4)
-		rules += fmt.Sprintf("- {match: '%s', max_key_bytes: %d, max_elements: %[2]d, require_ttl: true, severity: warning}\n", match, 100*i)
+	runs := map[string][]string{"scan": {"scan", dump}}
+	for name, forms := range map[string][]string{
+		"check": {"*", "user:#*", "*:kind#", "*:*:tag#:*", "img:*#"},
+		// Nearly every name matches another set of these.
+		"check-tangled": {"*#", "*:#*", "*:*#*:*", "[a-z]*#:*"},
+	} {
+		rules := "rules:\n"
+		for i := range 100 {
+			match := strings.ReplaceAll(forms[i%len(forms)], "#", fmt.Sprint(i/len(forms)))
+			rules += fmt.Sprintf("- {match: '%s', max_key_bytes: %d, max_elements: %[2]d, severity: warning}\n", match, 1000*(i+1))
+		}
+		file := filepath.Join(b.TempDir(), "budget.yaml")
+		if err := os.WriteFile(file, []byte(rules), 0o666); err != nil {
+			b.Fatal(err)
+		}
+		runs[name] = []string{"check", dump, "--budget", file}
 	}
-	file := filepath.Join(b.TempDir(), "budget.yaml")
-	if err := os.WriteFile(file, []byte(rules), 0o666); err != nil {
-		b.Fatal(err)
-	}
-	for _, args := range [][]string{{"scan", dump}, {"check", dump, "--budget", file}} {
-		b.Run(args[0], func(b *testing.B) {
+	for _, name := range slices.Sorted(maps.Keys(runs)) {
+		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if code := Run(b.Context(), args, nil, io.Discard, os.Stderr); code != 0 {
+				if code := Run(b.Context(), runs[name], nil, io.Discard, os.Stderr); code != 0 {
 					b.Fatalf("exit code %d", code)
 				}
 			}

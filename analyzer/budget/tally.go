@@ -8,15 +8,14 @@ import (
 
 // Tally counts keys against a budget, in one goroutine.
 //
-// The work for a key does not grow with the number of rules. Its name gives its
+// The work for a key hardly grows with the number of rules. Its name gives its
 // class: the rules whose patterns it fits. Its type, encoding and TTL then pick
 // one of the class's cells. Rules treat all keys of a cell alike, so the key is
 // counted there once, and cells are handed out to their rules later.
 type Tally struct {
-	budget     Budget
-	offenders  int
-	patterns   []patternUse
-	classifier *keyspace.Classifier[class]
+	budget    Budget
+	offenders int
+	matchers  []*matcher
 
 	db    int
 	used  []*class // those that have cells
@@ -27,11 +26,6 @@ type Tally struct {
 
 // maxCells bounds memory where overlapping patterns make many classes.
 const maxCells = 1 << 14
-
-type patternUse struct {
-	rule     int
-	isExcept bool
-}
 
 type class struct {
 	rules []int
@@ -76,40 +70,28 @@ type keySet struct {
 // NewTally returns a tally that keeps so many offenders for each limit.
 func (b Budget) NewTally(offenders int) *Tally {
 	t := &Tally{budget: b, offenders: max(offenders, 1), rules: make([]ruleTally, len(b))}
-	var globs []*keyspace.Glob
-	for i, rule := range b {
+	for i := range b {
 		t.rules[i].broke = map[Limit]*keySet{}
-		match := rule.matchOrAll()
-		for n, glob := range compileGlobs(slices.Concat(match, rule.Except)) {
-			globs = append(globs, glob)
-			t.patterns = append(t.patterns, patternUse{rule: i, isExcept: n >= len(match)})
-		}
 	}
-	t.classifier = keyspace.NewClassifier(globs, t.newClass)
+	t.matchers = []*matcher{b.newMatcher(0, len(b))}
 	return t
-}
-
-// newClass relies on each rule's exceptions coming just after its patterns.
-func (t *Tally) newClass(matching []int) *class {
-	var rules []int
-	for _, i := range matching {
-		use, last := t.patterns[i], len(rules)-1
-		switch listed := last >= 0 && rules[last] == use.rule; {
-		case use.isExcept && listed:
-			rules = rules[:last]
-		case !use.isExcept && !listed:
-			rules = append(rules, use.rule)
-		}
-	}
-	return &class{rules: rules}
 }
 
 // Add counts a priced key.
 func (t *Tally) Add(key *keyspace.Record, encoding keyspace.Encoding, bytes, elements int64) {
-	class := t.classifier.Class(key.Name)
-	if len(class.rules) == 0 {
-		return
+	for i := 0; i < len(t.matchers); i++ {
+		if m := t.matchers[i]; m.crowded() {
+			middle := (m.from + m.to) / 2
+			t.matchers[i] = t.budget.newMatcher(m.from, middle)
+			t.matchers = append(t.matchers, t.budget.newMatcher(middle, m.to))
+		}
+		if class := t.matchers[i].classifier.Class(key.Name); len(class.rules) > 0 {
+			t.count(class, key, encoding, bytes, elements)
+		}
 	}
+}
+
+func (t *Tally) count(class *class, key *keyspace.Record, encoding keyspace.Encoding, bytes, elements int64) {
 	if key.DB != t.db || t.cells >= maxCells {
 		t.handOut()
 		t.db = key.DB

@@ -138,6 +138,28 @@ func compareRule(t *testing.T, rule Rule, got RuleVerdict, keys []testKey) {
 	}
 }
 
+func TestPatternsThatMultiplyAreMatchedApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	budget, keys := make(Budget, 20), make([]testKey, 2000)
+	for i := range budget {
+		budget[i] = randomRule(random)
+		budget[i].Match = []string{fmt.Sprintf("*%c*", 'c'+i)}
+	}
+	tally := budget.NewTally(testOffenders)
+	for i := range keys {
+		keys[i] = randomKey(random, i)
+		keys[i].name += strconv.FormatUint(random.Uint64(), 36)
+		keys[i].addTo(tally)
+	}
+	verdict, err := tally.Judge(testFleet, nil)
+	if n := len(tally.matchers); err != nil || n < 2 || n > 8 {
+		t.Fatalf("%d matchers, %v", n, err)
+	}
+	for i, rule := range budget {
+		compareRule(t, rule, verdict.Rules[i], slices.DeleteFunc(slices.Clone(keys), func(key testKey) bool { return !inScope(rule, key) }))
+	}
+}
+
 func TestAddDoesNotAllocate(t *testing.T) {
 	tally := mustParse(t, everyField).NewTally(testOffenders)
 	key, size := &keyspace.Record{Name: []byte("session:1"), Type: keyspace.Hash}, int64(0)
