@@ -48,7 +48,7 @@ func NewKeysParquet(w io.Writer) KeyWriter {
 	// These options are valid, which is all that could fail.
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(parquet.DefaultPageBufferSize),
 		zstd.WithEncoderConcurrency(min(runtime.GOMAXPROCS(0), parquetColumns)), zstd.WithZeroFrames(true))
-	return &keysParquet{file: parquet.NewWriter(w, parquet.SchemaOf(parquetSchema{}), parquet.Compression(pageCodec{&parquet.Zstd, encoder}))}
+	return &keysParquet{file: parquet.NewGenericWriter[parquetSchema](w, parquet.Compression(pageCodec{&parquet.Zstd, encoder}))}
 }
 
 // pageCodec is zstd with a window of one page. The library's own takes 8 MiB for each core.
@@ -62,7 +62,7 @@ func (c pageCodec) Encode(dst, page []byte) ([]byte, error) {
 }
 
 type keysParquet struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[parquetSchema]
 	sources []listing.Source
 	// These count the open row group's rows, and the bytes of those before it.
 	rows, written int64
