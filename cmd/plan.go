@@ -49,7 +49,7 @@ func (c *planCommand) registerAssumptions(cmd *cobra.Command) {
 	flags.StringArrayVar(&c.history, "history", nil, "fit each family's growth to this earlier dump, saved report or `folder` of them; repeatable")
 	choiceFlag(cmd, &o.Fit, "fit", "the `curve` to fit to the history", plan.Linear, plan.Compound)
 	flags.Var((*daysFlag)(&o.Horizon), "horizon", "provision for this `time` ahead, such as 90days or 18months")
-	size(&o.MaxMemory, "maxmemory", "today's maxmemory of each shard (default: a live server's own)")
+	size(&o.MaxMemory, "maxmemory", "today's maxmemory of each shard (default: from the server, --info or --config)")
 	size(&o.NodeRAM, "node-ram", "today's RAM of each node, of which maxmemory gets its share")
 	flags.IntVar(&o.Shards, "shards", 0, "plan for this `number` of shards (default: by their size)")
 	size(&o.MinShardSize, "min-shard-size", "recommend fewer shards than today's if they would stay below this")

@@ -89,7 +89,7 @@ func overheadOf(shard *analyzer.Shard) int64 {
 }
 
 func maxMemoryOf(shard *analyzer.Shard) int64 {
-	bytes, _ := strconv.ParseInt(cmp.Or(shard.Origin.Info["maxmemory"], shard.Origin.Config["maxmemory"]), 10, 64)
+	bytes, _ := strconv.ParseInt(cmp.Or(shard.Server.Settings["maxmemory"], shard.Origin.Info["maxmemory"]), 10, 64)
 	return min(max(bytes, 0), mostBytes)
 }
 

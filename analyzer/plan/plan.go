@@ -101,7 +101,9 @@ func New(state *analyzer.State, history []*analyzer.State, options Options, top 
 	for _, s := range append([]*analyzer.State{state}, history...) {
 		plan.Partial, plan.Sampled = plan.Partial || s.Partial(), plan.Sampled || s.Sampled()
 	}
-	plan.Outcome = p.outcome(f)
+	if plan.Outcome = p.outcome(f); plan.Provision.TotalRAM >= mostRAM {
+		return nil, errors.New("the nodes would need more than 1 EiB of RAM: check --growth and --horizon")
+	}
 
 	var saved *forecast
 	plan.WithSavings, saved = p.withSavings(f, &scan.SavingsReport)

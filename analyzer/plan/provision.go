@@ -37,6 +37,9 @@ type Budget struct {
 	System        int64 `json:"system"`
 }
 
+// mostRAM is where a total stops, short of overflow.
+const mostRAM = 1 << 60
+
 // leastCluster is the fewest primaries among which a majority outlives one.
 const leastCluster = 3
 
@@ -60,7 +63,7 @@ func (p *planner) provision(f *forecast) Provision {
 	b.System = ram - maxMemory - b.CopyOnWrite - b.Fragmentation
 
 	nodes := shards * (1 + p.Replicas)
-	total := min(float64(ram)*float64(nodes), math.MaxInt64/2)
+	total := min(float64(ram)*float64(nodes), mostRAM)
 	return Provision{
 		Shards: shards, Nodes: nodes, MaxMemory: maxMemory, NodeRAM: ram, TotalRAM: int64(total),
 		MonthlyCost: math.Round(total/(1<<30)*p.Price*100) / 100,
