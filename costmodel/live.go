@@ -16,7 +16,9 @@ func (m *Meter) reconcile(r *keyspace.Record) {
 // compressTo takes bytes off a list's nodes until MEMORY USAGE would print reported.
 func (t *tally) compressTo(reported int64) {
 	saved := t.usage - reported
-	left := saved
+	// Rounding that MEMORY USAGE does not count shrinks in proportion.
+	cuts := saved + times(float64(saved)/float64(t.usage), max(t.parts.Total()-t.usage, 0))
+	left := cuts
 	for _, part := range [...]Part{Rounding, Payload, Structure} {
 		cut := min(left, t.parts[part])
 		t.parts[part] -= cut
@@ -24,7 +26,7 @@ func (t *tally) compressTo(reported int64) {
 	}
 	t.usage, t.estimated = reported, true
 	if t.trace != nil {
-		t.note(Allocation{Label: "less what compression saves", Count: 1, Requested: left - saved, Rounded: left - saved, Reported: -saved})
+		t.note(Allocation{Label: "less what compression saves", Count: 1, Requested: left - cuts, Rounded: left - cuts, Reported: -saved})
 	}
 }
 

@@ -93,8 +93,11 @@ func TestLiveReportsCorrectAPrice(t *testing.T) {
 	}
 	compressed := record(keyspace.List, alike(100, 84_000, 0))
 	compressed.Reported = 300_000
-	if c := price(asStored("7.2"), compressed); c.Bytes != 300_000 || !c.Estimated {
-		t.Errorf("a compressed list costs %+v", c)
+	for _, version := range []string{"7.2", "8.8"} {
+		// Rounding, which 8.8 does not report, adds at most a quarter.
+		if c := price(asStored(version), compressed); c.Bytes < 300_000 || c.Bytes > 375_000 || !c.Estimated {
+			t.Errorf("a compressed list costs %+v on %s", c, version)
+		}
 	}
 }
 
