@@ -16,9 +16,10 @@ import (
 
 // The limits that the model is held to.
 const (
-	// TotalLimit is for total.bytes against the growth of used_memory, and
-	// LooseLimit the same with field TTLs, in cluster mode or as stored.
-	TotalLimit, LooseLimit = 0.002, 0.01
+	// TotalLimit is for total.bytes against the growth of used_memory.
+	TotalLimit = 0.002
+	// LooseLimit is the same with field TTLs, in cluster mode or as stored.
+	LooseLimit = 0.01
 	// ServerNoise is allowed on top of either, for the server's own buffers.
 	ServerNoise = 32 << 10
 	// VaryingLimit is for MEMORY USAGE summed by type, where it changes between loads.
