@@ -35,7 +35,7 @@ func (s *summary) serverOf(shard *Shard) findings.Server {
 		server.Label = shard.Origin.Label
 	}
 	if info := info(shard.Origin.Info); !shard.Server.Loaded && info.bytes("used_memory") > 0 {
-		server.Used = info.bytes("used_memory") - info.bytes("mem_not_counted_for_evict")
+		server.Used = max(info.bytes("used_memory")-info.bytes("mem_not_counted_for_evict"), 0)
 	} else if !shard.Server.Loaded {
 		server.Used = max(server.Used, shard.Origin.UsedMemory)
 	}
@@ -59,8 +59,8 @@ func (s *summary) evictionOf(shard *Shard) (limit *int64, policy string) {
 	}
 	if given("maxmemory") {
 		limit = &modelLimit
-	} else if bytes, err := strconv.ParseInt(shard.Origin.Info["maxmemory"], 10, 64); err == nil {
-		limit = &bytes
+	} else if bytes, err := strconv.ParseUint(shard.Origin.Info["maxmemory"], 10, 63); err == nil {
+		limit = new(int64(bytes))
 	}
 	if given("maxmemory-policy") {
 		return limit, modelPolicy

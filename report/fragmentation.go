@@ -13,8 +13,11 @@ func (v scanView) addFragmentation(doc *Document) {
 	var facts Facts
 	if len(f.Processes) == 1 && len(v.Sources) == 1 {
 		p := f.Processes[0]
-		facts.Add("Ratio", "{}: RSS is {} for {} in use, {}. {}", ratioCell(p.Ratio).In(Strong), Bytes(p.RSS), Bytes(p.Used),
-			Bytes(p.Excess).Signed(), Text(verdicts[p.Verdict].meaning))
+		facts.Add("Ratio", "{}: RSS is {} for {} in use ({}). {}", ratioCell(p.Ratio).In(Strong), Bytes(p.RSS), Bytes(p.Used),
+			Bytes(p.Excess).Signed(), Text(verdicts[p.Verdict].meaning).In(verdicts[p.Verdict].tone))
+		if p.Peak > 0 {
+			facts.Add("Peak", "{} in use", Bytes(p.Peak))
+		}
 	}
 	if f.Rounding > 0 {
 		facts.Add("Rounding", "{} is lost to size classes, {} of memory", v.size(f.Rounding, false), Percent(v.share(f.Rounding)))
@@ -49,7 +52,7 @@ var verdicts = map[findings.Verdict]struct {
 	findings.Healthy:    {Good, "That is healthy."},
 	findings.Small:      {Plain, "On so small a server the ratio says nothing: the program itself takes a few MiB."},
 	findings.Fragmented: {Warning, "This is real fragmentation: see the findings."},
-	findings.OldPeak:    {Info, "These are free pages from an earlier peak, not fragmentation: see the findings."},
+	findings.OldPeak:    {Info, "RSS still reflects an earlier peak: see the findings."},
 	findings.Unmanaged:  {Info, "This is not fragmentation: look to Lua, modules or transparent huge pages."},
 	findings.Swapping:   {Critical, "Below 1, the server may be swapping: see the findings."},
 }

@@ -78,11 +78,11 @@ func (j *judge) process(s *Server) {
 	case Fragmented:
 		remedy := say("A restart or a failover would return about {}.", size(p.Reclaimable()))
 		if p.Movable > 0 {
-			remedy = say("'activedefrag yes' would return up to {}, once 'active-defrag-ignore-bytes' is below that. {}", size(p.Movable), remedy)
+			remedy = say("'activedefrag yes' would return about {}, once 'active-defrag-ignore-bytes' is below that. {}", size(p.Movable), remedy)
 		}
 		found("fragmentation", Warning, say("{}: freed keys have left holes in pages that are still in use.", holds), remedy)
 	case OldPeak:
-		found("old-peak", Info, say("{}: it once used {}, and the allocator has kept freed pages.", holds, size(p.Peak)),
+		found("old-peak", Info, say("{}: it once used {}, and the allocator has kept what was freed.", holds, size(p.Peak)),
 			say("New data will reuse them. 'MEMORY PURGE' on jemalloc, or a restart, would return about {}. Size the machine for the peak.", size(p.Reclaimable())))
 	case Swapping:
 		found("swapping", Critical, say("{}: {} is not in RAM. It is swapped out, unless it was allocated and never written.", holds, size(-p.Excess())),
