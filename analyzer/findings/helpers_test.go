@@ -99,11 +99,15 @@ func collection(typ keyspace.Type, encoding keyspace.Encoding, n int, length int
 			elements[i].Member = keyspace.IntText(int64(i))
 		}
 	}
-	return func(_ int, r *keyspace.Record) { r.Type, r.Encoding, r.Value = typ, encoding, value{elements: elements} }
+	return func(_ int, r *keyspace.Record) {
+		r.Type, r.Encoding, r.Value = typ, encoding, value{elements: elements}
+	}
 }
 
-func table(n int, length int64) trait { return collection(keyspace.Hash, keyspace.Hashtable, n, length) }
-func packed(n int) trait              { return collection(keyspace.Hash, keyspace.Listpack, n, 8) }
+func table(n int, length int64) trait {
+	return collection(keyspace.Hash, keyspace.Hashtable, n, length)
+}
+func packed(n int) trait { return collection(keyspace.Hash, keyspace.Listpack, n, 8) }
 
 func stream(pending int) trait {
 	ids := make([]keyspace.StreamID, pending)

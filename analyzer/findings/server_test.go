@@ -84,7 +84,9 @@ type informedDump struct {
 	info map[string]string
 }
 
-func (d informedDump) Origin() keyspace.Origin { return livescan.WithSavedInfo(d.Reader.Origin(), d.info) }
+func (d informedDump) Origin() keyspace.Origin {
+	return livescan.WithSavedInfo(d.Reader.Origin(), d.info)
+}
 
 // dumped scans the server's dump beside its INFO.
 func (s server) dumped() (result *analyzer.Result, path string) {
