@@ -86,7 +86,7 @@ func (p *projector) joinSiblings(entity string, siblings []sibling) {
 	}
 	o.shift = shift{population{h.count - p.scale(strs.Keys), -p.scale(strs.Deadlines.Count), h.withFieldTTLs}, p.tables.spreadOf(&all.Places)}
 
-	r.Before, r.After = command("GET", first.name(exampleID)), command("HGET", r.KeyPrefix+exampleID, first.field)
+	r.Before, r.After = command("GET", first.example()), command("HGET", r.KeyPrefix+first.idLike(exampleID), first.field)
 	r.Key = r.KeyPrefix + "<id>"
 	o.Family, o.Families, o.Recipe = entity+"*", o.families, r
 	o.Sampled, o.Estimated = sampled, h.isUnsure()

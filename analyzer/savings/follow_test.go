@@ -263,8 +263,8 @@ func (a *application) compress(keys []key, r savings.Recipe) {
 
 func (a *application) dropExpired(s savings.Saving) {
 	before := a.client.DBSize(ctx).Val()
-	for names := a.client.Scan(ctx, 0, "", 1000).Iterator(); names.Next(ctx); {
-		continue
+	for _, cursor := a.client.Scan(ctx, 0, "", 1000).Val(); cursor != 0; {
+		_, cursor = a.client.Scan(ctx, cursor, "", 1000).Val()
 	}
 	if freed := before - a.client.DBSize(ctx).Val(); freed != s.Keys {
 		a.t.Errorf("SCAN freed %d keys, not %d", freed, s.Keys)

@@ -288,7 +288,9 @@ func primeBuckets(fields float64, size int64) int64 {
 	if n <= 1 {
 		return 1
 	}
-	for n = n | 1; !isOddPrime(n); n += 2 {
+	n |= 1
+	for !isOddPrime(n) {
+		n += 2
 	}
 	return n
 }

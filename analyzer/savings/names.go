@@ -84,10 +84,12 @@ type pattern struct {
 	before, after []byte
 	// open is unset for the name of one key.
 	open bool
+	glob string
 }
 
 func patternOf(glob string) (p pattern) {
 	p.before, p.after, p.open = keyspace.CompileGlob(glob).Affixes()
+	p.glob = glob
 	return p
 }
 
@@ -150,10 +152,20 @@ func quote(arg string) string {
 // Examples show made-up ids, never those of real keys.
 const exampleID, exampleText = "12345", "abc123"
 
+// idLike returns an id that fits the pattern, with word in place of each star.
+func (p pattern) idLike(word string) string {
+	name := string(keyspace.Unescape(strings.ReplaceAll(p.glob, "*", word)))
+	id, hasPrefix := strings.CutPrefix(name, string(p.before))
+	if id, hasSuffix := strings.CutSuffix(id, string(p.after)); hasPrefix && hasSuffix {
+		return id
+	}
+	return word
+}
+
 // example returns the name of the one key, or one like the family's.
 func (p pattern) example() string {
 	if p.open {
-		return p.name(exampleID)
+		return p.name(p.idLike(exampleID))
 	}
 	return p.name("")
 }

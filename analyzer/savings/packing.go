@@ -227,7 +227,7 @@ func (k *packing) offerOf(l layout) offer {
 func (k *packing) describe(o *offer, l layout) {
 	r := k.recipe()
 	r.Scheme, r.BucketPrefix, r.FieldsPerHash, r.Buckets = l.scheme, k.prefix, l.size, l.buckets
-	id, field, bucket := exampleText, exampleText, int64(0)
+	id, field, bucket := k.idLike(exampleText), k.idLike(exampleText), int64(0)
 	if k.ids.Numbers.Count == k.strings.Keys {
 		id, field = exampleID, exampleID
 	}

@@ -16,10 +16,11 @@ import (
 	"github.com/rdbcost/rdbcost/internal/bytesize"
 	"github.com/rdbcost/rdbcost/internal/testserver"
 	"github.com/rdbcost/rdbcost/keyspace"
+	"github.com/rdbcost/rdbcost/livescan"
 )
 
 var (
-	table    = flag.Bool("table", false, "run with five times the data, and print the table of docs/savings.md")
+	table    = flag.Bool("table", false, "print the table of docs/savings.md")
 	releases = flag.String("releases", "redis-7.2,redis-8.8,valkey-9.1", "carry out the recipes on these servers")
 )
 
@@ -116,12 +117,7 @@ var trials = []trial{
 	}},
 }
 
-func dataSize() int {
-	if *table {
-		return 100_000
-	}
-	return 20_000
-}
+const dataSize = 20_000
 
 // Nothing but the data may move used_memory.
 var quietServer = []string{"--enable-debug-command", "yes", "--latency-tracking", "no", "--slowlog-log-slower-than", "-1"}
@@ -195,7 +191,7 @@ func (trial trial) run(t *testing.T, release string) (cell string) {
 		args = []string{"--maxmemory-policy", "allkeys-lru"}
 	}
 	server := start(t, release, "", args...)
-	app := newApplication(t, trial.keys(dataSize()))
+	app := newApplication(t, trial.keys(dataSize))
 	app.visit(server, app.write)
 	dump := dumpOf(t, server)
 	report := project(dumpAt(t, dump))
@@ -240,7 +236,7 @@ func mixture(n int) (keys []key) {
 
 func TestTheTotalComesTrue(t *testing.T) {
 	server := start(t, "redis-7.2", "")
-	app := newApplication(t, mixture(dataSize()/2))
+	app := newApplication(t, mixture(dataSize/2))
 	app.visit(server, app.write)
 	dump := dumpOf(t, server)
 	report := project(dumpAt(t, dump))
@@ -257,7 +253,7 @@ func TestTheTotalComesTrue(t *testing.T) {
 }
 
 func TestOtherServersComeTrue(t *testing.T) {
-	app := newApplication(t, mixture(dataSize()/2))
+	app := newApplication(t, mixture(dataSize/2))
 	writer := start(t, "redis-7.2", "")
 	app.visit(writer, app.write)
 	dump := dumpOf(t, writer)
@@ -274,6 +270,23 @@ func TestOtherServersComeTrue(t *testing.T) {
 	}
 }
 
+// A dump cannot tell how large a table once grew. A live server can.
+func TestReloadComesTrueAfterALiveScan(t *testing.T) {
+	server := start(t, "redis-7.2", "")
+	app := newApplication(t, series(300, func(i int) key { return hashOf(fmt.Sprint("profile:", i), 600, sized(8)) }))
+	app.visit(server, func() {
+		app.write()
+		app.each(app.keys, func(p redis.Pipeliner, k key) {
+			p.HDel(ctx, k.name, series(400, func(i int) string { return k.items[2*i] })...)
+		})
+	})
+	before := must(server.UsedMemory())
+	sources := must(livescan.Open(ctx, server.URL(), livescan.Options{}))
+	saving := best(t, project(sources[0]), savings.Reload)
+	reload(t, server)
+	t.Log(judge(t, saving.Bytes, before-must(server.UsedMemory()), false))
+}
+
 // In a cluster, a bucket gathers keys from every node.
 func TestPackingComesTrueInACluster(t *testing.T) {
 	if testing.Short() {
@@ -283,7 +296,7 @@ func TestPackingComesTrueInACluster(t *testing.T) {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			cluster := testserver.StartCluster(t, release, quietServer...)
-			app := newApplication(t, strs("img:%d", 2*dataSize(), sized(12)))
+			app := newApplication(t, strs("img:%d", 2*dataSize, sized(12)))
 			app.client = cluster
 			reloaded := func() (used int64) {
 				for _, node := range cluster.Primaries {

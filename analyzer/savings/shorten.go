@@ -33,7 +33,7 @@ func (p *projector) shorten(f *family) {
 	o := p.offerOf(ShorterNames, f, all, touchesLive)
 	o.Recipe = f.recipe()
 	o.Recipe.KeyPrefix, o.Recipe.Key = prefix, prefix+"<id>"
-	o.Recipe.Before, o.Recipe.After = command("EXISTS", f.example()), command("EXISTS", prefix+exampleID)
+	o.Recipe.Before, o.Recipe.After = command("EXISTS", f.example()), command("EXISTS", prefix+f.idLike(exampleID))
 	o.Summary = fmt.Sprintf("Cut %d bytes from the names of %s", cut, plural(o.Keys, "key"))
 	o.Costs = []string{"Names say less, and every client, ACL and script that spells them must change."}
 	if p.Server.Spec().Cluster {

@@ -105,7 +105,7 @@ func (p *projector) describeSplit(o *offer, f *family) {
 	r := &o.Recipe
 	key, example := r.BucketPrefix, r.BucketPrefix
 	if f.open {
-		key, example = key+"<id>:", example+exampleID+":"
+		key, example = key+"<id>:", example+f.idLike(exampleID)+":"
 	}
 	o.Costs = []string{"HGETALL, HLEN, a TTL and eviction then work bucket by bucket."}
 	buckets, modulus := r.Buckets, strconv.FormatInt(r.Buckets, 10)
