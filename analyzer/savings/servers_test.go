@@ -119,8 +119,10 @@ var trials = []trial{
 
 const dataSize = 20_000
 
-// Nothing but the data may move used_memory.
-var quietServer = []string{"--enable-debug-command", "yes", "--latency-tracking", "no", "--slowlog-log-slower-than", "-1"}
+// Nothing but the data may move used_memory, and a reload must free the old data at once.
+var quietServer = []string{
+	"--enable-debug-command", "yes", "--latency-tracking", "no", "--slowlog-log-slower-than", "-1", "--replica-lazy-flush", "no",
+}
 
 func start(t *testing.T, release, dump string, args ...string) *testserver.Server {
 	if testing.Short() {
