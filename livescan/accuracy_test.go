@@ -221,3 +221,15 @@ func TestModuleKeysAreMeasured(t *testing.T) {
 		wantNear(t, name, key.Bytes, server.MemoryUsage(t.Context(), name, thoroughSamples).Val(), 2)
 	}
 }
+
+func TestCompressedList(t *testing.T) {
+	slow(t)
+	for _, release := range []string{"redis-7.2", "redis-8.8"} {
+		t.Run(release, func(t *testing.T) {
+			server := testserver.Start(t, release, "", "--list-compress-depth", "1")
+			repeat(t, server, 300, func(int) []any { return []any{"rpush", "list", strings.Repeat("hello world ", 7000)} })
+			// Redis 8.8 does not say how its compressed nodes are rounded.
+			wantNear(t, "list", scan(t, server.URL(), quickly).keys["list"].Bytes, freedBy(t, server, "list"), 15)
+		})
+	}
+}
