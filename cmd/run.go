@@ -50,15 +50,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	done := make(chan error, 1)
 	var ran *cobra.Command
+	var err error
+	done := make(chan struct{})
 	go func() {
-		var err error
+		defer close(done)
 		ran, err = root.ExecuteContextC(ctx)
-		done <- err
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		if err == nil || ctx.Err() == nil {
 			return int(conclude(err, stderr, withoutKey(args, ran)))
 		}
