@@ -53,16 +53,28 @@ func bigKeyOf(r *keyspace.Record, cost *costmodel.Cost, source string) BigKey {
 }
 
 // measure is what a ranking goes by.
-type measure func(*BigKey) int64
+type measure bool
 
-func byBytes(k *BigKey) int64    { return k.Bytes }
-func byElements(k *BigKey) int64 { return k.Elements }
+const (
+	byBytes    measure = false
+	byElements measure = true
+)
+
+func (m measure) of(k *BigKey) int64 {
+	if m == byElements {
+		return k.Elements
+	}
+	return k.Bytes
+}
 
 // best sorts keys and keeps the first few. Ties go by name, so that the order
 // of reading does not show.
 func (m measure) best(keys []BigKey, limit int) []BigKey {
 	slices.SortFunc(keys, func(a, b BigKey) int {
-		return cmp.Or(cmp.Compare(m(&b), m(&a)), bytes.Compare(a.Key, b.Key), cmp.Compare(a.DB, b.DB), cmp.Compare(a.Source, b.Source))
+		if order := cmp.Compare(m.of(&b), m.of(&a)); order != 0 {
+			return order
+		}
+		return cmp.Or(bytes.Compare(a.Key, b.Key), cmp.Compare(a.DB, b.DB), cmp.Compare(a.Source, b.Source))
 	})
 	return keys[:min(len(keys), limit)]
 }
@@ -85,6 +97,6 @@ func (r *ranking) add(key BigKey) {
 	if r.keys = append(r.keys, key); len(r.keys) >= 2*r.limit {
 		r.keys = r.measure.best(r.keys, r.limit)
 		last := &r.keys[r.limit-1]
-		r.floor, r.floorName = r.measure(last), last.Key
+		r.floor, r.floorName = r.measure.of(last), last.Key
 	}
 }

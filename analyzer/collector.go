@@ -16,7 +16,7 @@ type collector struct {
 
 	dropped   int64
 	databases []Database // a new one for each run of keys in one database
-	slots     *Slots
+	slots     *slotCounter
 	spread    spread
 	index     *families.Index[Tally, *Tally]
 
@@ -35,7 +35,7 @@ func newCollector(s *scanner, server *costmodel.Server, origin keyspace.Origin) 
 		source:       origin.Label,
 		meter:        saver.Meter(),
 		selector:     s.selector,
-		slots:        new(Slots),
+		slots:        new(slotCounter),
 		index:        families.NewIndex[Tally](s.rules),
 		biggest:      ranking{measure: byBytes, limit: s.bigKeys},
 		mostElements: ranking{measure: byElements, limit: s.bigKeys},
@@ -86,19 +86,18 @@ func (c *collector) Visit(r *keyspace.Record) error {
 func (c *collector) inspectIfBig(r *keyspace.Record) {
 	// Rounding adds at most a quarter, and a key's fixed parts less than this.
 	const fixedParts = 256
-	c.meter.Inspect((c.biggest.floor-fixedParts)*4/5-int64(len(r.Name)), min(c.mostElements.floor, c.findings.InspectsFrom(r.Type)))
+	c.meter.Inspect((c.biggest.floor-fixedParts)*4/5-int64(len(r.Name)), min(c.mostElements.floor, c.findings.InspectsFrom(r)))
 }
 
 // count does what is done for every key, whatever the filter.
 func (c *collector) count(r *keyspace.Record, cost *costmodel.Cost) *Database {
 	number, tag := keyspace.SlotAndTag(r.Name)
 	c.spread.add(r, cost, number, tag)
-	db, slot := c.database(r.DB), &c.slots[number]
+	c.slots.add(number, cost.Bytes, r.HasExpiry)
+	db := c.database(r.DB)
 	db.Keys++
-	slot.Add(Sum{1, cost.Bytes})
 	if r.HasExpiry {
 		db.Expires++
-		slot.Expires++
 	}
 	if cost.FieldTTLs > 0 {
 		db.WithFieldTTLs++
@@ -119,7 +118,7 @@ func (c *collector) finish(shard *Shard, state *State) {
 	shard.Databases = mergeDatabases(append(shard.Databases, c.databases...))
 	shard.SizeClasses = shard.SizeClasses.Merge(c.meter.SizeClasses())
 	state.absorb(&State{
-		Slots: c.slots, Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys,
+		Slots: c.slots.finish(), Patterns: c.index.Tracked(), Biggest: c.biggest.keys, MostElements: c.mostElements.keys,
 		Savings: c.savings.State(), Findings: c.findings.State(),
 	})
 }

@@ -77,15 +77,22 @@ func (s *summary) shardRows() []ShardRow {
 }
 
 func (s *summary) slotRows() []SlotRow {
-	rows, total := []SlotRow{}, int64(0)
-	for number, slot := range s.state.Slots {
-		if slot.Keys > 0 {
-			rows, total = append(rows, SlotRow{Slot: number, Sum: slot.Sum}), total+slot.Bytes
+	rows, most := []SlotRow{}, min(cmp.Or(s.Top, mostSlotRows), mostSlotRows)
+	total, inUse := int64(0), 0
+	for number := range s.state.Slots {
+		slot := s.state.Slots[number].Sum
+		if slot.Keys == 0 {
+			continue
+		}
+		total, inUse = total+slot.Bytes, inUse+1
+		at := len(rows)
+		for at > 0 && rows[at-1].Bytes < slot.Bytes {
+			at--
+		}
+		if at < most {
+			rows = slices.Insert(rows[:min(len(rows), most-1)], at, SlotRow{Slot: number, Sum: slot})
 		}
 	}
-	inUse := len(rows)
-	slices.SortFunc(rows, func(a, b SlotRow) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Slot, b.Slot)) })
-	rows, _ = cut(rows, min(cmp.Or(s.Top, mostSlotRows), mostSlotRows))
 	for i := range rows {
 		row := &rows[i]
 		if holders := s.state.Holders(row.Slot); len(holders) == 1 {

@@ -25,6 +25,45 @@ func (s *Slots) merge(other *Slots) {
 	}
 }
 
+// slotCounter adds keys to slots a few hundred at a time. The slots are too
+// many for the processor's cache, and in a tight loop its misses overlap.
+type slotCounter struct {
+	slots   Slots
+	waiting [256]slotKey
+	count   uint8
+}
+
+type slotKey struct {
+	bytes   int64
+	slot    uint16
+	expires uint8
+}
+
+func (c *slotCounter) add(slot int, bytes int64, expires bool) {
+	key := slotKey{bytes: bytes, slot: uint16(slot)}
+	if expires {
+		key.expires = 1
+	}
+	c.waiting[c.count] = key
+	if c.count++; c.count == 0 {
+		c.book(c.waiting[:])
+	}
+}
+
+func (c *slotCounter) book(keys []slotKey) {
+	for _, key := range keys {
+		slot := &c.slots[key.slot]
+		slot.Add(Sum{1, key.bytes})
+		slot.Expires += int64(key.expires)
+	}
+}
+
+// finish returns the slots, once.
+func (c *slotCounter) finish() *Slots {
+	c.book(c.waiting[:c.count])
+	return &c.slots
+}
+
 // columns returns the counts as costmodel takes them.
 func (s *Slots) columns() (keys, expires []int64) {
 	keys, expires = make([]int64, len(s)), make([]int64, len(s))

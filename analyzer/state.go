@@ -101,8 +101,8 @@ func (s *State) absorb(other *State) {
 }
 
 func (s *State) trimRankings(length int) {
-	s.Biggest = measure(byBytes).best(s.Biggest, length)
-	s.MostElements = measure(byElements).best(s.MostElements, length)
+	s.Biggest = byBytes.best(s.Biggest, length)
+	s.MostElements = byElements.best(s.MostElements, length)
 }
 
 // Label names the state by its first source.

@@ -1,6 +1,9 @@
 package keyspace
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+)
 
 // NumSlots is the number of cluster hash slots.
 const NumSlots = 16384
@@ -39,13 +42,23 @@ var crc16Tables = func() (tables [8][256]uint16) {
 }()
 
 func crc16(b []byte) (crc uint16) {
-	t := &crc16Tables
-	for ; len(b) >= 8; b = b[8:] {
-		crc = t[7][b[0]^byte(crc>>8)] ^ t[6][b[1]^byte(crc)] ^
-			(t[5][b[2]] ^ t[4][b[3]] ^ t[3][b[4]] ^ t[2][b[5]] ^ t[1][b[6]] ^ t[0][b[7]])
+	if len(b) < 8 {
+		for _, c := range b {
+			crc = crc<<8 ^ crc16Tables[0][c^byte(crc>>8)]
+		}
+		return crc
 	}
-	for _, c := range b {
-		crc = crc<<8 ^ t[0][c^byte(crc>>8)]
+	// Leading zeros change nothing, so the odd bytes make a word of their own.
+	odd := len(b) % 8
+	crc = crc16Word(binary.BigEndian.Uint64(b) >> 8 >> (56 - 8*odd))
+	for b = b[odd:]; len(b) >= 8; b = b[8:] {
+		crc = crc16Word(binary.BigEndian.Uint64(b) ^ uint64(crc)<<48)
 	}
 	return crc
+}
+
+func crc16Word(w uint64) uint16 {
+	t := &crc16Tables
+	return t[7][w>>56] ^ t[6][byte(w>>48)] ^ t[5][byte(w>>40)] ^ t[4][byte(w>>32)] ^
+		t[3][byte(w>>24)] ^ t[2][byte(w>>16)] ^ t[1][byte(w>>8)] ^ t[0][byte(w)]
 }

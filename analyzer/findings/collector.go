@@ -55,11 +55,11 @@ func (c *Collector) boundsOf(entries, value costmodel.Limit) bounds {
 }
 
 // InspectsFrom is the fewest elements at which the meter must look inside a packed value.
-func (c *Collector) InspectsFrom(t keyspace.Type) int64 {
-	if t == keyspace.Set {
-		return min(c.packed[t].nearEntries, c.intset.nearEntries)
+func (c *Collector) InspectsFrom(r *keyspace.Record) int64 {
+	if r.Encoding == keyspace.Intset {
+		return c.intset.nearEntries
 	}
-	return c.packed[t].nearEntries
+	return c.packed[r.Type].nearEntries
 }
 
 // State returns what has been gathered beside the tallies.
