@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -39,6 +40,8 @@ func Main() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
+	// Untouched, this takes no memory, and it spares a small job all garbage collection.
+	defer runtime.KeepAlive(make([]byte, 8<<20))
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 }
 

@@ -1,6 +1,7 @@
 package rdbparse
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -17,7 +18,7 @@ type key struct {
 	nameAt, valueAt int32
 	db              int32
 
-	typeByte, freq              uint8
+	typeByte, freq, group       uint8
 	hasExpiry, hasIdle, hasFreq bool
 	nameEncoded                 bool
 }
@@ -25,7 +26,8 @@ type key struct {
 // batch is a run of whole keys and their bytes. Filling one needs the parser;
 // handing out its keys does not, so batches are visited in parallel.
 type batch struct {
-	keys []key
+	keys  []key
+	order []int32
 	// decoder reads the bytes, which its buffer holds.
 	decoder decoder
 	value   value
@@ -117,6 +119,28 @@ func (d *decoder) frameName(k *key) {
 		d.skip(d.nameSpan().stored)
 	}
 	k.valueAt = int32(d.pos)
+}
+
+// visit hands out b's keys. After damage it hands out only those that come
+// before it in the dump, and returns the first damage of all.
+func (b *batch) visit(visitor keyspace.Visitor, grouped bool) (damage error) {
+	sound := int32(len(b.keys))
+	for _, i := range b.arrange(grouped) {
+		if i >= sound {
+			continue
+		}
+		var err error
+		if b.load(&b.keys[i]); b.decoder.err == nil {
+			err = visitor.Visit(&b.record)
+		}
+		if b.decoder.err != nil {
+			damage, sound = cmp.Or(err, b.value.err()), i
+			b.decoder.err = nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return damage
 }
 
 // load makes k the batch's record. The batch's decoder fails if the name is damaged.

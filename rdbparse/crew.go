@@ -79,16 +79,8 @@ func (c *crew) fillAndVisit(b *batch, visitor keyspace.Visitor) (err error) {
 		c.parserLock.Unlock()
 	}
 	r.sum.Add(b.decoder.buf, b.decoder.base)
-	for i := range b.keys {
-		if b.load(&b.keys[i]); b.decoder.err == nil {
-			err = visitor.Visit(&b.record)
-		}
-		if err != nil {
-			return err
-		}
-		if b.decoder.err != nil {
-			return b.value.err()
-		}
+	if err := b.visit(visitor, !c.ordered && len(c.visitors) > 1); err != nil {
+		return err
 	}
 	if !b.oversized {
 		return b.err

@@ -11,11 +11,11 @@ import (
 
 const (
 	// batchBytes is where a batch of keys ends, unless a key runs past it.
-	batchBytes = 256 << 10
+	batchBytes = 64 << 10
 	// maxBatchBytes is how far a batch may grow to hold a large key.
 	maxBatchBytes = 8 << 20
 	// minRead keeps system calls few, and the bytes left over for the next batch too.
-	minRead = 64 << 10
+	minRead = 16 << 10
 	// bufferBytes is a buffer's size until a large key needs more.
 	bufferBytes = 2 * batchBytes
 )

@@ -127,6 +127,7 @@ func (r *Reader) stopped() error {
 // Read implements keyspace.Source. It returns the first damage in the dump as
 // a *FormatError, once every key before it has been visited and flushed. With
 // several visitors, keys after it may have been visited too, but never flushed.
+// Keys come in the dump's order only to a single visitor, or to Flushers.
 //
 // Cancellation is noticed between reads of the underlying reader. To end one
 // that blocks, close that reader.

@@ -53,8 +53,11 @@ type measurement struct {
 	Zstd   int64  `json:"zstd"`
 }
 
+// compressors is how many samples are compressed at once.
+const compressors = 2
+
 var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
-	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false), // fails only on bad options
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(compressors), zstd.WithEncoderCRC(false), // fails only on bad options
 		zstd.WithWindowSize(2*sampledBytes), zstd.WithLowerEncoderMem(true))
 	return encoder
 })
@@ -76,6 +79,19 @@ func (s *sample) MarshalJSON() ([]byte, error) { return json.Marshal(s.measured(
 
 // samples are in the order of their ranks.
 type samples []*sample
+
+// measure compresses all samples, which is most of the time that a small dump takes.
+func (s samples) measure() {
+	var workers sync.WaitGroup
+	for first := range compressors {
+		workers.Go(func() {
+			for i := first; i < len(s); i += compressors {
+				s[i].measured()
+			}
+		})
+	}
+	workers.Wait()
+}
 
 func (s samples) admits(rank uint64) bool { return len(s) < valueSample || rank <= s[len(s)-1].Rank }
 

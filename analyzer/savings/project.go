@@ -93,6 +93,7 @@ func Project(in Input) (Report, error) {
 		tables: newTables(in.Server, &in), namer: namer{in.State.Marks, map[string]bool{}},
 		hashTables: map[costmodel.HashTable]int64{},
 	}
+	in.State.Samples.measure()
 	var largest []*family
 	for _, f := range in.Families[:min(len(in.Families), mostFamilies)] {
 		largest = append(largest, &family{f, patternOf(f.Pattern), p.tables.spreadOf(&f.Places)})
