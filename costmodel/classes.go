@@ -47,6 +47,7 @@ type classCounts [numClasses]struct{ allocations, lost int64 }
 
 // SizeClasses returns the rounding in all keys that the meter has priced.
 func (m *Meter) SizeClasses() SizeClasses {
+	m.bookRepeats()
 	list := SizeClasses{}
 	for class, count := range m.classes {
 		if count.allocations > 0 || count.lost > 0 {

@@ -14,6 +14,7 @@ type Meter struct {
 	whatIf  tally
 	value   shape
 	classes classCounts
+	repeats repeats
 	// slotIndex is nil unless the server keeps one.
 	slotIndex *SlotIndex
 
@@ -60,6 +61,23 @@ func (m *Meter) Inspect(minBytes, minElements int64) {
 // Price returns what a key costs. The Cost is reused by the next call. An error
 // is that of the record's Value.
 func (m *Meter) Price(r *keyspace.Record) (*Cost, error) {
+	shape := m.stringShape(r)
+	if shape == 0 {
+		return m.price(r)
+	}
+	place := m.repeats.placeOf(shape)
+	if known := *place; known != nil && known.shape == shape {
+		m.recall(known)
+		return &m.cost, nil
+	}
+	cost, err := m.price(r)
+	if *place == nil {
+		*place = &repeat{shape: shape, key: m.key, text: m.value.text, cost: m.cost}
+	}
+	return cost, err
+}
+
+func (m *Meter) price(r *keyspace.Record) (*Cost, error) {
 	m.begin(r)
 	for _, c := range m.companions {
 		c.begin(r)

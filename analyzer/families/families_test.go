@@ -279,9 +279,9 @@ func TestEveryNameMatchesItsFamily(t *testing.T) {
 }
 
 func TestIDSpansTheVariables(t *testing.T) {
-	_, id := NewIndex[count](nil).Find([]byte("user:17:event:2024-01-02:seen"))
-	if string(id.Text) != "17:event:2024-01-02" || id.Parts != 2 || id.First != 2 {
-		t.Errorf("got %q in %d parts, the first of %d bytes", id.Text, id.Parts, id.First)
+	const name = "user:17:event:2024-01-02:seen"
+	if _, id := NewIndex[count](nil).Find([]byte(name)); name[id.Start:id.End] != "17:event:2024-01-02" {
+		t.Errorf("got %q", name[id.Start:id.End])
 	}
 }
 

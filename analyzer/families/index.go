@@ -42,13 +42,9 @@ type Tracked[T any] struct {
 	Tally T `json:"tally"`
 }
 
-// ID is the variable part of a name.
-type ID struct {
-	// Text runs from the start of the first variable to the end of the last.
-	Text []byte
-	// Parts counts the variables, and First is the length of the first.
-	Parts, First int
-}
+// ID is where a name varies: from the start of its first variable to the end of
+// its last. End is 0 if it has none.
+type ID struct{ Start, End int }
 
 // Index finds the tally for each name. It is not safe for concurrent use.
 type Index[T any, P Tally[T]] struct {
@@ -58,6 +54,7 @@ type Index[T any, P Tally[T]] struct {
 	root    *node[T]
 	lexer   lexer
 	memo    memo[T]
+	once    stencil[T] // for a name that the memo does not keep
 }
 
 // NewIndex returns an empty index. A name belongs to the first rule that it
@@ -72,18 +69,14 @@ func (x *Index[T, P]) Find(name []byte) (*T, ID) {
 	known := x.memo.find(name, hash)
 	lexed := known == nil
 	if lexed {
-		x.lexer.split(name)
-		if known = x.memo.remember(&x.lexer, hash); known == nil {
-			known = &stencil[T]{id: idSpanOf(x.lexer.tokens)}
-		}
+		known = x.lex(name, hash)
 	}
-	id := ID{name[known.id.start:known.id.end], known.id.parts, known.id.first}
 	for i, rule := range x.rules {
 		if rule.Match(name) {
 			if x.ruled[i] == nil {
 				x.ruled[i] = &Tracked[T]{Pattern: Pattern{Rule: rule.String()}}
 			}
-			return &x.ruled[i].Tally, id
+			return &x.ruled[i].Tally, known.id
 		}
 	}
 	if known.leaf == nil {
@@ -92,7 +85,16 @@ func (x *Index[T, P]) Find(name []byte) (*T, ID) {
 		}
 		known.leaf = x.leafFor(name, x.lexer.tokens)
 	}
-	return &known.leaf.Tally, id
+	return &known.leaf.Tally, known.id
+}
+
+func (x *Index[T, P]) lex(name []byte, hash uint64) *stencil[T] {
+	x.lexer.split(name)
+	if known := x.memo.remember(&x.lexer, hash); known != nil {
+		return known
+	}
+	x.once.id, x.once.leaf = idOf(x.lexer.tokens), nil
+	return &x.once
 }
 
 func (x *Index[T, P]) leafFor(name []byte, tokens []token) *Tracked[T] {
@@ -125,19 +127,13 @@ func (x *Index[T, P]) refit() {
 	x.memo.forgetLeaves()
 }
 
-// idSpan is an ID without its name.
-type idSpan struct {
-	extent
-	parts, first int
-}
-
-func idSpanOf(tokens []token) (id idSpan) {
+func idOf(tokens []token) (id ID) {
 	for i := range tokens {
 		if t := &tokens[i]; t.variable {
-			if id.parts++; id.parts == 1 {
-				id.start, id.first = t.start, t.end-t.start
+			if id.End == 0 {
+				id.Start = t.start
 			}
-			id.end = t.end
+			id.End = t.end
 		}
 	}
 	return id

@@ -34,7 +34,7 @@ type memoSet[T any] struct {
 type stencil[T any] struct {
 	hash  uint64
 	words []stencilWord
-	id    idSpan
+	id    ID
 	leaf  *Tracked[T] // nil until the trie has been asked
 }
 
@@ -81,7 +81,7 @@ func (m *memo[T]) remember(l *lexer, hash uint64) *stencil[T] {
 		words = append(words, stencilWord{binary.LittleEndian.Uint64(name), binary.LittleEndian.Uint64(fixed)})
 	}
 	words = append(words, stencilWord{lastWord(name), lastWord(fixed)})
-	set.ways[0], set.missed = stencil[T]{hash: hash, words: words, id: idSpanOf(l.tokens)}, 0
+	set.ways[0], set.missed = stencil[T]{hash: hash, words: words, id: idOf(l.tokens)}, 0
 	return &set.ways[0]
 }
 

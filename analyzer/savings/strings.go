@@ -81,14 +81,13 @@ func (c *Collector) addString(t *Tally, s *stringKeys, r *keyspace.Record, bytes
 	}
 
 	var around frame
-	if id.Parts > 0 {
-		around.Before = int64(cap(r.Name) - cap(id.Text))
-		around.After = int64(len(r.Name)-len(id.Text)) - around.Before
+	if id.End > 0 {
+		around = frame{int64(id.Start), int64(len(r.Name) - id.End)}
 		if s.IDs.Frame == around || s.IDs.yieldsTo(around) {
-			c.addID(&s.IDs, id.Text, r.String.Len)
+			c.addID(&s.IDs, r.Name[id.Start:id.End], r.String.Len)
 		}
 	}
-	if id.Parts == 0 || around.After > 0 {
+	if id.End == 0 || around.After > 0 {
 		t.addEntity(r.Name)
 	}
 }
