@@ -49,7 +49,7 @@ func TestReportsWorkInABrowser(t *testing.T) {
 			if Run(t.Context(), append([]string{command, "-o", path}, args...), nil, io.Discard, &stderr) != 0 {
 				t.Fatal(stderr.String())
 			}
-			page := openPage(t, browser, path)
+			page := openPage(browser, t, path)
 			page.want(`document.querySelectorAll("img, iframe, marquee, [autofocus], h1 i").length + " " + document.scripts.length`, "0 1")
 			page.want(fmt.Sprintf(`document.body.innerText.includes(%q)`, markupNames[len(markupNames)-1]), "true")
 			page.sorts()
@@ -100,7 +100,7 @@ type tab struct {
 	requests, messages []string
 }
 
-func openPage(t *testing.T, browser context.Context, path string) *tab {
+func openPage(browser context.Context, t *testing.T, path string) *tab {
 	p := &tab{t: t, url: "file://" + filepath.ToSlash(path)}
 	p.ctx, p.close = chromedp.NewContext(browser)
 	t.Cleanup(p.close)

@@ -42,7 +42,7 @@ damaged or sampled gets no verdict, and exit code 1.`,
   rdbcost check dump.rdb --init -o budget.yaml
   rdbcost check dump.rdb --budget budget.yaml --write-baseline baseline.json
   rdbcost check redis://localhost --budget budget.yaml --baseline baseline.json -o junit.xml`,
-		Args: someArgs("SOURCE"),
+		Args: someSources,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case cmd.Flags().Changed("sample"):

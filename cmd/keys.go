@@ -38,7 +38,7 @@ frequency, slot, largest_element_bytes, estimated, sampled and source.`,
   rdbcost keys dump.rdb --match 'session:*' --ttl none --min-bytes 10KiB
   rdbcost keys dump.rdb --type hash --format jsonl | jq -r .key
   rdbcost keys shards/ -o keys.parquet`,
-		Args: someArgs("SOURCE"),
+		Args: someSources,
 		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
 	c.output.register(cmd, formatCSV, formatJSONL, formatParquet)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rdbcost/rdbcost/analyzer/sizing"
 	"github.com/rdbcost/rdbcost/internal/testserver"
+	"github.com/rdbcost/rdbcost/keyspace"
 )
 
 // Each script writes the key k. text(n, length) is different for each n.
@@ -48,16 +49,23 @@ func TestModelPredictsWhatAServerLoads(t *testing.T) {
 				dump := filepath.Join(t.TempDir(), "dump.rdb")
 				checked(0, writer.SaveAs(dump))
 
-				loader := testserver.Start(t, release, dump)
-				growth, want := checked(loader.UsedMemory())-empty, r.Targets[0]
+				// Whether a table is left half rehashed is luck, which scatters these by 15 kB a load.
+				want, loads, growth := r.Targets[0], 1, 0.0
+				if want.Key.Encoding == keyspace.Hashtable {
+					loads = 6
+				}
+				for range loads {
+					loader := testserver.Start(t, release, dump)
+					growth += float64(checked(loader.UsedMemory())-empty) / float64(loads)
+					if encoding := loader.ObjectEncoding(t.Context(), key).Val(); encoding != want.Key.Encoding.String() {
+						t.Errorf("%s: the model gives %s, and the server %s", name, want.Key.Encoding, encoding)
+					}
+					loader.Stop()
+				}
 				const noise = 32 << 10
-				if math.Abs(float64(want.Bytes-growth)) > 0.002*float64(growth)+noise {
-					t.Errorf("%s: the model gives %d bytes, and the server grew by %d", name, want.Bytes, growth)
+				if math.Abs(float64(want.Bytes)-growth) > 0.002*growth+noise {
+					t.Errorf("%s: the model gives %d bytes, and the server grew by %.0f", name, want.Bytes, growth)
 				}
-				if encoding := loader.ObjectEncoding(t.Context(), key).Val(); encoding != want.Key.Encoding.String() {
-					t.Errorf("%s: the model gives %s, and the server %s", name, want.Key.Encoding, encoding)
-				}
-				loader.Stop()
 			}
 		})
 	}

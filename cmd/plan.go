@@ -28,7 +28,7 @@ func newPlanCommand() *cobra.Command {
   rdbcost plan shards/ --history reports/ --node-ram 16gb -o plan.html
   rdbcost plan dump.rdb --shards 6
   rdbcost plan dump.rdb --growth 2gb/month --horizon 2years --price-per-gib-month 9.50`,
-		Args: someArgs("SOURCE"),
+		Args: someSources,
 		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
 	c.registerAssumptions(cmd)

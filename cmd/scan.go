@@ -25,7 +25,7 @@ func newScanCommand() *cobra.Command {
   rdbcost scan dump.rdb --target valkey-9.1 --set hash-max-listpack-value=128
   rdbcost scan shards/ -o report.json
   redis-cli --rdb - | rdbcost scan -`,
-		Args: someArgs("SOURCE"),
+		Args: someSources,
 		RunE: func(_ *cobra.Command, args []string) error { return c.run(args) },
 	}
 	c.output.register(cmd, formatTable, formatJSON, formatMarkdown, formatHTML)

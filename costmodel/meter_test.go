@@ -3,6 +3,7 @@ package costmodel_test
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/rdbcost/rdbcost/costmodel"
@@ -65,6 +66,26 @@ func TestSizeClassesAccountForRounding(t *testing.T) {
 	// Expected counts of skiplist nodes are rounded to whole allocations.
 	if got := meter.SizeClasses().Q16Extra(); rounding != 0 || got < extra*99/100 || got > extra*101/100 {
 		t.Errorf("%d bytes of rounding are in no class; jemalloc-q16 adds %d, want %d", rounding, got, extra)
+	}
+}
+
+// A meter with a companion prices every key afresh.
+func TestRepeatedStringsCostWhatTheFirstDid(t *testing.T) {
+	for _, release := range costmodel.Profiles() {
+		recalling, fresh := target(release).NewMeter(), target(release).NewMeter(target(release).NewMeter())
+		for range 3 {
+			eachKey(t, recordedPath("boundaries-redis-7.2"), func(r *keyspace.Record) {
+				if r.Type != keyspace.String {
+					return
+				}
+				if got, want := must(recalling.Price(r)), must(fresh.Price(r)); *got != *want {
+					t.Fatalf("%s on %s: %+v, want %+v", r.Name, release, got, want)
+				}
+			})
+		}
+		if got, want := recalling.SizeClasses(), fresh.SizeClasses(); !slices.Equal(got, want) {
+			t.Errorf("%s: size classes are %v, want %v", release, got, want)
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ var foldFactors = [4]uint64{0xb861, 0xaefc, 0x11303471a041b343, polynomial}
 // multiplication: each word moves the sum so far on by 64 bits.
 //
 //go:noescape
-func foldCRC16(head uint64, words []byte) uint16
+func foldCRC16(head uint64, words []byte, factors *[4]uint64) uint16
 
 func crc16(b []byte) uint16 {
 	if len(b) < 8 || !cpu.X86.HasPCLMULQDQ {
@@ -24,5 +24,5 @@ func crc16(b []byte) uint16 {
 	}
 	// Leading zeros change nothing, so the odd bytes make a word of their own.
 	odd := uint(len(b)) % 8
-	return foldCRC16(binary.BigEndian.Uint64(b)>>8>>((56-8*odd)%64), b[odd:])
+	return foldCRC16(binary.BigEndian.Uint64(b)>>8>>((56-8*odd)%64), b[odd:], &foldFactors)
 }

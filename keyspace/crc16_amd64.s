@@ -2,13 +2,14 @@
 
 #include "textflag.h"
 
-// func foldCRC16(head uint64, words []byte) uint16
-TEXT ·foldCRC16(SB), NOSPLIT, $0-34
+// func foldCRC16(head uint64, words []byte, factors *[4]uint64) uint16
+TEXT ·foldCRC16(SB), NOSPLIT, $0-42
 	MOVQ  head+0(FP), X0
 	MOVQ  words_base+8(FP), SI
 	MOVQ  words_len+16(FP), CX
-	MOVOU ·foldFactors+0(SB), X1
-	MOVOU ·foldFactors+16(SB), X2
+	MOVQ  factors+32(FP), DX
+	MOVOU (DX), X1
+	MOVOU 16(DX), X2
 
 next:
 	MOVOA     X0, X3
@@ -33,5 +34,5 @@ next:
 	PXOR      X3, X0
 	PCLMULQDQ $0x10, X2, X0
 	MOVQ      X0, AX
-	MOVW      AX, ret+32(FP)
+	MOVW      AX, ret+40(FP)
 	RET

@@ -173,7 +173,7 @@ func (p *position) foldsSingle(v *value) bool {
 	if p.first && (v.known && p.wildKeys > 0 || v.bytes*prominentPart >= p.bytes) {
 		return false
 	}
-	stray := !v.known && v.keys*strayFactor <= p.wildKeys && !(p.first && v.plain())
+	stray := !v.known && v.keys*strayFactor <= p.wildKeys && (!p.first || !v.plain())
 	return p.open() || stray
 }
 
