@@ -81,7 +81,11 @@ func (t *Tally) add(r *keyspace.Record, cost *costmodel.Cost) {
 	if cost.Estimated {
 		t.Estimated.Add(key)
 	}
-	t.kind(Kind{r.Type, cost.Encoding, r.Module}).add(key, cost.Parts[costmodel.Payload], cost.Elements)
+	kind := t.builtIn(r.Type, cost.Encoding)
+	if kind == nil {
+		kind = t.kind(Kind{r.Type, cost.Encoding, r.Module})
+	}
+	kind.add(key, cost.Parts[costmodel.Payload], cost.Elements)
 	t.Sizes.Add(cost.Bytes, 1)
 	t.Largest = max(t.Largest, cost.Bytes)
 	if r.HasFreq && !cost.SharedValue {
@@ -113,16 +117,23 @@ func (t *Tally) Merge(other *Tally) {
 // Data is the bytes of names and values. The rest of Bytes is overhead.
 func (t *Tally) Data() int64 { return t.Ledger[costmodel.Name] + t.Ledger[costmodel.Payload] }
 
-func (t *Tally) kind(kind Kind) *KindTally {
+// builtIn is the quick way to a kind that has been seen and is no module's. It is nil otherwise.
+func (t *Tally) builtIn(typ keyspace.Type, encoding keyspace.Encoding) *KindTally {
 	for i := range t.Kinds {
-		if k := &t.Kinds[i]; k.Encoding == kind.Encoding && k.Type == kind.Type && k.Module == kind.Module {
+		if k := &t.Kinds[i]; k.Encoding == encoding && k.Type == typ && k.Module == "" {
 			return k
 		}
 	}
-	at, _ := slices.BinarySearchFunc(t.Kinds, kind, func(k KindTally, kind Kind) int {
+	return nil
+}
+
+func (t *Tally) kind(kind Kind) *KindTally {
+	at, found := slices.BinarySearchFunc(t.Kinds, kind, func(k KindTally, kind Kind) int {
 		return cmp.Or(cmp.Compare(k.Type, kind.Type), cmp.Compare(k.Encoding, kind.Encoding), cmp.Compare(k.Module, kind.Module))
 	})
-	t.Kinds = slices.Insert(t.Kinds, at, KindTally{Kind: kind})
+	if !found {
+		t.Kinds = slices.Insert(t.Kinds, at, KindTally{Kind: kind})
+	}
 	return &t.Kinds[at]
 }
 

@@ -87,9 +87,16 @@ type Ledger [NumParts]int64
 
 // Add adds another ledger to this one.
 func (l *Ledger) Add(other *Ledger) {
-	for part := range l {
-		l[part] += other[part]
-	}
+	// Spelt out, since this runs for each key and Go does not unroll loops.
+	l[Name] += other[Name]
+	l[Payload] += other[Payload]
+	l[Entry] += other[Entry]
+	l[Object] += other[Object]
+	l[Headers] += other[Headers]
+	l[Expiry] += other[Expiry]
+	l[Structure] += other[Structure]
+	l[Rounding] += other[Rounding]
+	l[Slack] += other[Slack]
 }
 
 // Total sums the parts.

@@ -147,7 +147,7 @@ func (c *cursor) fixed(n int) []byte {
 }
 
 func (c *cursor) byte() byte {
-	if !c.need(1) {
+	if c.pos >= len(c.buf) && !c.demand(1) {
 		return 0
 	}
 	c.pos++

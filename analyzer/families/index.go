@@ -54,7 +54,7 @@ type Index[T any, P Tally[T]] struct {
 	root    *node[T]
 	lexer   lexer
 	memo    memo[T]
-	once    stencil[T] // for a name that the memo does not keep
+	once    entry[T] // for a name that the memo does not keep
 }
 
 // NewIndex returns an empty index. A name belongs to the first rule that it
@@ -65,8 +65,7 @@ func NewIndex[T any, P Tally[T]](rules []*keyspace.Glob) *Index[T, P] {
 
 // Find returns the tally that the name counts toward. It is valid until the next call.
 func (x *Index[T, P]) Find(name []byte) (*T, ID) {
-	hash := blindHash(name)
-	known := x.memo.find(name, hash)
+	known, hash := x.memo.find(name)
 	lexed := known == nil
 	if lexed {
 		known = x.lex(name, hash)
@@ -88,7 +87,7 @@ func (x *Index[T, P]) Find(name []byte) (*T, ID) {
 	return &known.leaf.Tally, known.id
 }
 
-func (x *Index[T, P]) lex(name []byte, hash uint64) *stencil[T] {
+func (x *Index[T, P]) lex(name []byte, hash uint64) *entry[T] {
 	x.lexer.split(name)
 	if known := x.memo.remember(&x.lexer, hash); known != nil {
 		return known

@@ -46,7 +46,7 @@ func checkStencil(t *testing.T, r *rand.Rand, name []byte) (fitted int) {
 		at := r.IntN(len(changed))
 		was := changed[at]
 		changed[at] = text(r, hex+hex+"abcdefabcdefg:A\xb1", 1)[0]
-		if cut == nil || testMemo.find(changed, blindHash(changed)) != cut {
+		if cut == nil || !cut.fits(changed) {
 			changed[at] = was
 			continue
 		}

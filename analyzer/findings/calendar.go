@@ -107,7 +107,7 @@ func (c *Calendar) spikes(leastKeys int64) (spikes []spike) {
 		for ; len(rest) > 0 && rest[0].Second == second; rest = rest[1:] {
 			drawn++
 		}
-		if drawn < 2 {
+		if drawn < 2 || wheel(c.cells[:shortWheel]).at(second).Keys < leastKeys {
 			continue
 		}
 		excess, usual := c.measure(second)

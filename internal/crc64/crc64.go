@@ -54,11 +54,19 @@ func multiply(a, b uint64) (product uint64) {
 	return product
 }
 
+// powers[n] is x^(2^n).
+var powers = func() (powers [63]uint64) {
+	for n, power := 0, timesX(one); n < len(powers); n, power = n+1, multiply(power, power) {
+		powers[n] = power
+	}
+	return powers
+}()
+
 // shift returns a times x^bits: what a CRC becomes after that many zero bits.
 func shift(a uint64, bits int64) uint64 {
-	for power := timesX(one); bits > 0; bits, power = bits>>1, multiply(power, power) {
+	for n := 0; bits > 0; n, bits = n+1, bits>>1 {
 		if bits&1 != 0 {
-			a = multiply(a, power)
+			a = multiply(a, powers[n])
 		}
 	}
 	return a
