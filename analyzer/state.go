@@ -69,7 +69,7 @@ type State struct {
 
 func newState(settings Settings) *State {
 	return &State{
-		Settings: settings, Patterns: []*families.Tracked[Tally]{}, Biggest: []BigKey{}, MostElements: []BigKey{}, Slots: new(Slots),
+		Settings: settings, Patterns: []*families.Tracked[Tally]{}, Biggest: []BigKey{}, MostElements: []BigKey{},
 	}
 }
 
@@ -94,7 +94,11 @@ func (s *State) absorb(other *State) {
 	s.Patterns = families.Merge(append(s.Patterns, other.Patterns...))
 	s.Biggest = append(s.Biggest, other.Biggest...)
 	s.MostElements = append(s.MostElements, other.MostElements...)
-	s.Slots.merge(other.Slots)
+	if s.Slots == nil {
+		s.Slots = other.Slots
+	} else {
+		s.Slots.merge(other.Slots)
+	}
 	s.Tags.merge(&other.Tags)
 	s.Savings.Merge(&other.Savings)
 	s.Findings.Merge(&other.Findings)

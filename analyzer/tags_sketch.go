@@ -49,15 +49,19 @@ func (s *tagSketch) add(name, tag []byte, slot int, bytes int64) {
 		Sum: Sum{1, bytes}, slot: uint16(slot), bid: float64(bytes) / float64(int64(xxhash.Sum64(name)>>11)+1),
 		hash: xxhash.Sum64(tag), name: tag[:min(len(tag), longestTag)],
 	}
+	// Sums come first: with no branch between them, their cache misses overlap.
 	for row := range s {
-		s.cell(row, key.hash).merge(&key)
+		s.cell(row, key.hash).Add(key.Sum)
+	}
+	for row := range s {
+		s.cell(row, key.hash).takeBid(&key)
 	}
 }
 
-func (c *tagCell) merge(other *tagCell) {
+// takeBid follows the adding of other's sum.
+func (c *tagCell) takeBid(other *tagCell) {
 	another := other.hash != c.hash
-	c.mixed = c.mixed || other.mixed || another && c.Keys > 0
-	c.Add(other.Sum)
+	c.mixed = c.mixed || other.mixed || another && c.Keys > other.Keys
 	if other.bid > c.bid || other.bid == c.bid && other.hash > c.hash {
 		if c.bid = other.bid; another {
 			c.slot, c.hash, c.name = other.slot, other.hash, append(c.name[:0], other.name...)
@@ -69,7 +73,8 @@ func (s *tagSketch) merge(other *tagSketch) {
 	for row := range s {
 		for i := range s[row] {
 			if cell := &other[row][i]; cell.Keys > 0 {
-				s[row][i].merge(cell)
+				s[row][i].Add(cell.Sum)
+				s[row][i].takeBid(cell)
 			}
 		}
 	}

@@ -26,6 +26,7 @@ func spreadOf(keys []sizedKey, workers int, seed uint64) *State {
 	for i := range spreads {
 		spreads[i] = new(spread)
 	}
+	state.Slots = new(Slots)
 	for _, i := range r.Perm(len(keys)) {
 		key := keys[i]
 		record := keyspace.Record{DB: key.db, Name: []byte(key.name), HasExpiry: key.expiresAt != 0, ExpiresAt: key.expiresAt}

@@ -2,10 +2,14 @@ package costmodel
 
 import "github.com/rdbcost/rdbcost/keyspace"
 
-// Most keys are strings of a few shapes. A meter prices each shape once, and
+// Most keys are short strings of a few shapes. A meter prices each shape once, and
 // books the size classes of its repeats only when asked for them.
 
-const repeatBits = 10
+const (
+	repeatBits = 10
+	// repeatLength keeps the shapes few enough to stay in the processor's cache.
+	repeatLength = 128
+)
 
 // repeats has a place for each hash of a shape, which the first to come keeps.
 type repeats [1 << repeatBits]*repeat
@@ -23,7 +27,7 @@ type repeat struct {
 func (m *Meter) stringShape(r *keyspace.Record) (shape uint64) {
 	t := &m.tally
 	if r.Type != keyspace.String || r.Reported > 0 || t.trace != nil || m.slotIndex != nil || len(m.companions) > 0 ||
-		uint64(len(r.Name))|uint64(r.String.Len) >= 1<<24 {
+		uint64(len(r.Name))|uint64(r.String.Len) >= repeatLength {
 		return 0
 	}
 	shape = 1 | uint64(len(r.Name))<<8 | uint64(r.String.Len)<<32

@@ -130,6 +130,6 @@ func BenchmarkTerminalTable(b *testing.B) {
 		table.Add(Name(fmt.Sprint("family:", i, ":*")), Count(i), Bytes(i*999), Percent(Share(i, 5000)), Bar(Share(i, 5000)), Text("listpack"))
 	}
 	for b.Loop() {
-		Terminal{Width: 120}.table(table)
+		Terminal{Width: 120, writer: newTableWriter}.table(table)
 	}
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"io"
 	"strings"
+	"sync"
 
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 )
@@ -12,6 +13,8 @@ type Terminal struct {
 	// Width is the number of columns. At 0, tables keep every column.
 	Width int
 	Color bool
+
+	writer func() *tableWriter
 }
 
 const (
@@ -22,6 +25,7 @@ const (
 
 // Write renders doc to w.
 func (t Terminal) Write(w io.Writer, doc Document) error {
+	t.writer = sync.OnceValue(newTableWriter)
 	var lines []string
 	if doc.Title != "" {
 		lines = append(lines, t.paint(Printable(doc.Title), Strong))

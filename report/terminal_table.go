@@ -1,10 +1,12 @@
 package report
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/olekukonko/tablewriter"
+	"github.com/olekukonko/tablewriter/pkg/twcache"
 	"github.com/olekukonko/tablewriter/pkg/twwidth"
 	"github.com/olekukonko/tablewriter/renderer"
 	"github.com/olekukonko/tablewriter/tw"
@@ -147,6 +149,29 @@ func (t Terminal) table(table Table) []string {
 	return slices.Insert(lines, 1, rule)
 }
 
+// tableWriter serves all tables of a document, since making one takes half a megabyte.
+type tableWriter struct {
+	*tablewriter.Table
+	text strings.Builder
+}
+
+func newTableWriter() *tableWriter {
+	w := new(tableWriter)
+	w.Table = tablewriter.NewTable(&w.text,
+		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
+			Borders:  tw.BorderNone,
+			Symbols:  tw.NewSymbolCustom("gutter").WithColumn(gutter),
+			Settings: tw.Settings{Lines: tw.LinesNone},
+		})),
+		tablewriter.WithPadding(tw.PaddingNone),
+		tablewriter.WithRowAutoWrap(tw.WrapNone),
+		tablewriter.WithTrimSpace(tw.Off),
+		tablewriter.WithTrimLine(tw.Off),
+		tablewriter.WithStringerCacheCustom(twcache.NewLRU[reflect.Type, reflect.Value](1)), // or each reset makes a large one
+	)
+	return w
+}
+
 // align lays rows out in columns, one line each.
 func (t Terminal) align(rows []Row, columns []fitted) []string {
 	var alignment tw.CellAlignment
@@ -157,19 +182,10 @@ func (t Terminal) align(rows []Row, columns []fitted) []string {
 		}
 		alignment.PerColumn = append(alignment.PerColumn, side)
 	}
-	var text strings.Builder
-	writer := tablewriter.NewTable(&text,
-		tablewriter.WithRenderer(renderer.NewBlueprint(tw.Rendition{
-			Borders:  tw.BorderNone,
-			Symbols:  tw.NewSymbolCustom("gutter").WithColumn(gutter),
-			Settings: tw.Settings{Lines: tw.LinesNone},
-		})),
-		tablewriter.WithPadding(tw.PaddingNone),
-		tablewriter.WithRowAlignmentConfig(alignment),
-		tablewriter.WithRowAutoWrap(tw.WrapNone),
-		tablewriter.WithTrimSpace(tw.Off),
-		tablewriter.WithTrimLine(tw.Off),
-	)
+	writer := t.writer()
+	writer.Reset()
+	writer.text.Reset()
+	writer.Options(tablewriter.WithRowAlignmentConfig(alignment))
 	for _, row := range rows {
 		cells := make([]string, len(columns))
 		for i, column := range columns {
@@ -182,5 +198,5 @@ func (t Terminal) align(rows []Row, columns []fitted) []string {
 		_ = writer.Append(cells) // strings into a strings.Builder cannot fail
 	}
 	_ = writer.Render()
-	return strings.Split(strings.TrimSuffix(text.String(), "\n"), "\n")
+	return strings.Split(strings.TrimSuffix(writer.text.String(), "\n"), "\n")
 }

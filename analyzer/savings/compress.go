@@ -58,7 +58,7 @@ const compressors = 2
 
 var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
 	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(compressors), zstd.WithEncoderCRC(false), // fails only on bad options
-		zstd.WithWindowSize(2*sampledBytes), zstd.WithLowerEncoderMem(true))
+		zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(2*sampledBytes), zstd.WithLowerEncoderMem(true))
 	return encoder
 })
 
