@@ -12,25 +12,10 @@ import (
 // SavedBigKeys is the length of each ranking of keys in a saved report.
 const SavedBigKeys = 200
 
-// KeyName is a key's name. As text it is escaped.
-type KeyName []byte
-
-// String returns the escaped name.
-func (n KeyName) String() string { return keyspace.Escape(n) }
-
-// MarshalText implements encoding.TextMarshaler.
-func (n KeyName) MarshalText() ([]byte, error) { return keyspace.AppendEscaped(nil, n), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (n *KeyName) UnmarshalText(text []byte) error {
-	*n = keyspace.Unescape(string(text))
-	return nil
-}
-
 // BigKey is one key of a ranking.
 type BigKey struct {
 	DB             int               `json:"db"`
-	Key            KeyName           `json:"key"`
+	Key            keyspace.Name     `json:"key"`
 	Type           string            `json:"type"`
 	Encoding       keyspace.Encoding `json:"encoding"`
 	Bytes          int64             `json:"bytes"`

@@ -40,8 +40,8 @@ type SlotRow struct {
 	// Shard is given where only one has keys in the slot.
 	Shard string `json:"shard,omitempty"`
 	// Tag or Key holds most of the slot, if any does.
-	Tag KeyName `json:"mostly_tag,omitempty"`
-	Key KeyName `json:"mostly_key,omitempty"`
+	Tag keyspace.Name `json:"mostly_tag,omitempty"`
+	Key keyspace.Name `json:"mostly_key,omitempty"`
 }
 
 // mostSlotRows stands in for "all", since every slot is tracked.
@@ -115,7 +115,7 @@ func (s *State) Holders(slot int) (labels []string) {
 }
 
 // MostOf returns the key or else the tag that holds more than half of a slot.
-func (s *State) MostOf(slot int) (tag, key KeyName) {
+func (s *State) MostOf(slot int) (tag, key keyspace.Name) {
 	half := s.Slots[slot].Bytes / 2
 	for _, k := range s.Biggest {
 		// A redacted name no longer tells its slot.

@@ -12,8 +12,8 @@ import (
 // Tag is the keys that share a hash tag, and so a slot, whatever the filter.
 type Tag struct {
 	// Name is the text between the braces. A long one is cut short.
-	Name KeyName `json:"tag"`
-	Slot int     `json:"slot"`
+	Name keyspace.Name `json:"tag"`
+	Slot int           `json:"slot"`
 	Sum
 	// Estimated means that Sum may include some keys of other tags.
 	Estimated bool `json:"estimated,omitempty"`

@@ -62,9 +62,9 @@ func TestAFewTagsAreWeighedExactly(t *testing.T) {
 	keys = append(keys, keysLike("{"+strings.Repeat("long", 100)+"}%d", 0, 10, allOf(50))...)
 	keys = append(keys, keysLike("{}:not-a-tag:%d", 0, 10, allOf(9000))...)
 	want := Tags{
-		{Name: KeyName("a"), Slot: 15495, Sum: Sum{300, 30_000}},
+		{Name: keyspace.Name("a"), Slot: 15495, Sum: Sum{300, 30_000}},
 		{Name: fmt.Append(nil, twin), Slot: 15495, Sum: Sum{2, 14_000}},
-		{Name: KeyName(strings.Repeat("long", longestTag/4)), Slot: keyspace.Slot([]byte(strings.Repeat("long", 100))), Sum: Sum{10, 500}},
+		{Name: keyspace.Name(strings.Repeat("long", longestTag/4)), Slot: keyspace.Slot([]byte(strings.Repeat("long", 100))), Sum: Sum{10, 500}},
 	}
 	if got := spreadOf(keys, 2, 1).Tags; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
@@ -110,9 +110,9 @@ func TestTheOrderOfKeysDoesNotShowInTagsOrWitnesses(t *testing.T) {
 }
 
 func TestATagOnSeveralShardsAddsUp(t *testing.T) {
-	tags := Tags{{Name: KeyName("a"), Slot: 1, Sum: Sum{1, 60}}, {Name: KeyName("b"), Slot: 2, Sum: Sum{1, 50}}}
-	tags.merge(&Tags{{Name: KeyName("b"), Slot: 2, Sum: Sum{2, 20}, Estimated: true}})
-	if want := (Tags{{KeyName("b"), 2, Sum{3, 70}, true}, {KeyName("a"), 1, Sum{1, 60}, false}}); !reflect.DeepEqual(tags, want) {
+	tags := Tags{{Name: keyspace.Name("a"), Slot: 1, Sum: Sum{1, 60}}, {Name: keyspace.Name("b"), Slot: 2, Sum: Sum{1, 50}}}
+	tags.merge(&Tags{{Name: keyspace.Name("b"), Slot: 2, Sum: Sum{2, 20}, Estimated: true}})
+	if want := (Tags{{keyspace.Name("b"), 2, Sum{3, 70}, true}, {keyspace.Name("a"), 1, Sum{1, 60}, false}}); !reflect.DeepEqual(tags, want) {
 		t.Errorf("got %+v", tags)
 	}
 }

@@ -27,9 +27,7 @@ var markupNames = []string{
 }
 
 func TestReportsWorkInABrowser(t *testing.T) {
-	if testing.Short() {
-		t.Skip("a browser is slow to start")
-	}
+	skipIfShort(t, "a browser is slow to start")
 	dir := t.TempDir()
 	before, after := filepath.Join(dir, "before.rdb"), filepath.Join(dir, "<i>after.rdb")
 	server := testserver.Start(t, "redis-7.2", "../testdata/demo.rdb")
@@ -61,13 +59,6 @@ func TestReportsWorkInABrowser(t *testing.T) {
 			page.want(`document.documentElement.scrollWidth <= innerWidth`, "true")
 			page.staysQuiet()
 		})
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

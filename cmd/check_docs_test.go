@@ -16,9 +16,7 @@ import (
 // TestCIGuideRuns runs the commands of docs/ci.md in order, those inside its
 // pipelines too. A dump stands in for their server.
 func TestCIGuideRuns(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it reads a dump a dozen times")
-	}
+	skipIfShort(t, "it reads a dump a dozen times")
 	for _, tool := range []string{"sh", "openssl"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			testserver.Missing(t, tool)

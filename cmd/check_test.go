@@ -2,7 +2,6 @@ package cmd
 
 import (
 	"cmp"
-	"encoding/json"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -19,28 +18,11 @@ import (
 	"github.com/rdbcost/rdbcost/internal/testserver"
 )
 
-// outputOf runs a command line that must end with the given exit code.
-func outputOf(t *testing.T, code exitCode, args ...string) (stdout, stderr string) {
-	t.Helper()
-	var out, errs strings.Builder
-	if got := Run(t.Context(), args, nil, &out, &errs); got != int(code) {
-		t.Fatalf("%q: exit code %d, want %d\n%s%s", args, got, code, &out, &errs)
-	}
-	return out.String(), errs.String()
-}
-
-func jsonOf[T any](t *testing.T, code exitCode, args ...string) (result T) {
-	t.Helper()
-	stdout, _ := outputOf(t, code, append(args, "--format", "json")...)
-	must(t, json.Unmarshal([]byte(stdout), &result))
-	return result
-}
-
 func TestCheckTotalIsThatOfScan(t *testing.T) {
 	for _, pricing := range [][]string{nil, {"--target", "valkey-9.1", "--set", "cluster-enabled=yes", "--now", "2100-01-01"}} {
 		source := append([]string{"../testdata/demo.rdb"}, pricing...)
-		want := jsonOf[struct{ Total analyzer.Sum }](t, 0, append([]string{"scan"}, source...)...).Total
-		verdict := jsonOf[budget.Verdict](t, 0, append([]string{"check", "--max-total-bytes", fmt.Sprint(want.Bytes)}, source...)...)
+		want := jsonOf[struct{ Total analyzer.Sum }](t, 0, "scan", source...).Total
+		verdict := jsonOf[budget.Verdict](t, 0, "check", append([]string{"--max-total-bytes", fmt.Sprint(want.Bytes)}, source...)...)
 		if got := verdict.Rules[0].Total; analyzer.Sum(got) != want {
 			t.Errorf("%q: check has %+v, scan %+v", pricing, got, want)
 		}

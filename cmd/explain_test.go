@@ -1,4 +1,4 @@
-package cmd_test
+package cmd
 
 import (
 	"fmt"
@@ -14,14 +14,14 @@ import (
 )
 
 func TestExplainTakesNamesAsPrinted(t *testing.T) {
-	dump := dumpOfNames(t, append(slices.Clip(awkwardNames), "abcz", "long:\xff\xfe:name "))
+	dump := fileOfNames(t, append(slices.Clip(awkwardNames), "abcz", "long:\xff\xfe:name "))
 	printed := map[string]string{`long:\x…fe:name\x20`: "long:\xff\xfe:name "}
 	for i, row := range keyRows(t, 0, "csv", dump)[:len(awkwardNames)] {
 		name := awkwardNames[i]
 		printed[row["key"]], printed[report.Name(keyspace.Escape([]byte(name))).Text] = name, name
 	}
 	for text, name := range printed {
-		if got := resultOf[explain.Result](t, "explain", "--", dump, text).Key; string(got) != name {
+		if got := jsonOf[explain.Result](t, 0, "explain", "--", dump, text).Key; string(got) != name {
 			t.Errorf("%q led to %q, want %q", text, got, name)
 		}
 	}
@@ -34,7 +34,7 @@ func TestExplainAccountsForEveryByteOfKeys(t *testing.T) {
 		for _, row := range keyRows(t, 0, "csv", demoDump, target, "--db", "0", "--min-bytes", "90") {
 			if kind := row["type"] + row["encoding"]; !seen[kind] {
 				seen[kind] = true
-				r := resultOf[explain.Result](t, "explain", demoDump, row["key"], target)
+				r := jsonOf[explain.Result](t, 0, "explain", demoDump, row["key"], target)
 				var sum int64
 				for _, a := range r.Allocations {
 					sum += a.Rounded
@@ -75,7 +75,7 @@ func TestExplainedLimitsAreTheServers(t *testing.T) {
 		}
 		for _, f := range fills {
 			fill(f.name, f.script, 1)
-			r := resultOf[explain.Result](t, "explain", server.URL(), f.name)
+			r := jsonOf[explain.Result](t, 0, "explain", server.URL(), f.name)
 			limit := r.Headroom[f.headroom].Limit
 			at, past := fill(f.name, f.script, limit), fill(f.name, f.script, limit+1)
 			if at != r.Encoding.String() || past != r.Alternatives[0].Encoding.String() {
@@ -94,7 +94,7 @@ func TestExplainRanksElementsAcrossBatches(t *testing.T) {
 	checked(0, server.SaveAs(dump))
 	for _, source := range []string{dump, server.URL()} {
 		var got []string
-		for _, e := range resultOf[explain.Result](t, "explain", source, "list", "--values", "--top", "4").Largest {
+		for _, e := range jsonOf[explain.Result](t, 0, "explain", source, "list", "--values", "--top", "4").Largest {
 			got = append(got, fmt.Sprint(e.Position, e.Bytes, e.Value))
 		}
 		want := []string{"4321 100 &{" + strings.Repeat("a", 64) + " true}", "7 10 &{medium-one false}", "2000 10 &{medium-two false}", "0 5 &{short false}"}

@@ -29,24 +29,22 @@ type feeding struct {
 
 func startFeeding(t *testing.T, stderr io.Writer, line ...string) feeding {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("waits on a process")
-	}
+	skipIfShort(t, "waits on a process")
 	process := exec.CommandContext(t.Context(), line[0], line[1:]...)
 	process.Stdout, process.Stderr = new(bytes.Buffer), stderr
 	input, err := process.StdinPipe()
-	mustSucceed(t, err)
-	mustSucceed(t, process.Start())
+	must(t, err)
+	must(t, process.Start())
 	// This is more than a pipe holds, so the command is reading once it has gone in.
 	_, err = io.WriteString(input, "REDIS0011"+strings.Repeat(rdbtest.Key(0, "key", rdbtest.Strings(strings.Repeat("v", 1000))), 2000))
-	mustSucceed(t, err)
+	must(t, err)
 	return feeding{process, input}
 }
 
 func (f feeding) finish(t *testing.T) {
 	t.Helper()
 	_, err := io.WriteString(f.input, rdbtest.End)
-	mustSucceed(t, errors.Join(err, f.input.Close(), f.Wait()))
+	must(t, errors.Join(err, f.input.Close(), f.Wait()))
 }
 
 func TestASignalLeavesThePreviousFile(t *testing.T) {
@@ -56,10 +54,10 @@ func TestASignalLeavesThePreviousFile(t *testing.T) {
 				t.Parallel()
 				var stderr bytes.Buffer
 				path := filepath.Join(t.TempDir(), "report")
-				mustSucceed(t, os.WriteFile(path, []byte("previous"), 0o666))
+				must(t, os.WriteFile(path, []byte("previous"), 0o666))
 				// env undoes a nohup around the tests.
 				process := startFeeding(t, &stderr, "env", "--default-signal", "rdbcost", command, "-", "--allow-partial", "-o", path)
-				mustSucceed(t, process.Process.Signal(signal))
+				must(t, process.Process.Signal(signal))
 				_ = process.Wait() // the exit code says it
 
 				kept, _ := os.ReadFile(path)
@@ -75,7 +73,7 @@ func TestASignalLeavesThePreviousFile(t *testing.T) {
 func TestNohupIsHonoured(t *testing.T) {
 	t.Parallel()
 	process := startFeeding(t, nil, "nohup", "rdbcost", "scan", "-")
-	mustSucceed(t, process.Process.Signal(syscall.SIGHUP))
+	must(t, process.Process.Signal(syscall.SIGHUP))
 	process.finish(t)
 }
 
@@ -83,7 +81,7 @@ func TestAClosedPipeEndsInSilence(t *testing.T) {
 	t.Parallel()
 	for _, line := range []string{"scan", "scan --format json", "scan --format html", "scan -o /dev/stdout", "keys", "keys --format parquet"} {
 		reader, writer, err := os.Pipe()
-		mustSucceed(t, err)
+		must(t, err)
 		reader.Close()
 		var stderr bytes.Buffer
 		process := exec.Command("rdbcost", append(strings.Fields(line), "../rdbparse/testdata/redis-7.2.rdb")...)
@@ -113,11 +111,11 @@ func newScreen(t *testing.T, columns uint16) *screen {
 	t.Cleanup(func() { master.Close() })
 	fd := int(master.Fd())
 	number, err := unix.IoctlGetInt(fd, unix.TIOCGPTN)
-	mustSucceed(t, errors.Join(err, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0),
+	must(t, errors.Join(err, unix.IoctlSetPointerInt(fd, unix.TIOCSPTLCK, 0),
 		unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Row: 24, Col: columns})))
 	s := &screen{drained: make(chan struct{})}
 	s.terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
-	mustSucceed(t, err)
+	must(t, err)
 	go func() {
 		_, _ = io.Copy(s, master) // ends with an error once the terminal is closed
 		close(s.drained)

@@ -47,7 +47,7 @@ func survives(t *testing.T, choice uint8, keys string) bool {
 		return false
 	}
 	var result scanned
-	mustSucceed(t, json.Unmarshal(saved.Bytes(), &result))
+	must(t, json.Unmarshal(saved.Bytes(), &result))
 	rest := result.Total.Bytes
 	for _, family := range result.Families {
 		if rest -= family.Bytes; family.Bytes < 0 || family.Bytes > 1<<20*int64(len(dump)) {
@@ -58,7 +58,7 @@ func survives(t *testing.T, choice uint8, keys string) bool {
 		t.Fatalf("the families do not add up: %+v", result)
 	}
 	_, err := analyzer.Load(bytes.NewReader(saved.Bytes()))
-	mustSucceed(t, err)
+	must(t, err)
 	runOn(t, &saved, 0, "scan", "-", "--tree")
 	// This looks deeper, so it may find damage, or no such key.
 	Run(t.Context(), append([]string{"explain", "-", "k"}, pricing...), strings.NewReader(dump), io.Discard, io.Discard)

@@ -20,23 +20,6 @@ import (
 	"github.com/rdbcost/rdbcost/keyspace"
 )
 
-func mustSucceed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// runOn runs a command line on a standard input, wants an exit code, and returns both outputs together.
-func runOn(t *testing.T, stdin io.Reader, want exitCode, args ...string) string {
-	t.Helper()
-	var stdout, stderr bytes.Buffer
-	if code := Run(t.Context(), args, stdin, &stdout, &stderr); code != int(want) {
-		t.Fatalf("%q: exit code %d, want %d: %s", args, code, want, &stderr)
-	}
-	return stdout.String() + stderr.String()
-}
-
 // scanned is the part of a saved report that these tests look at.
 type scanned struct {
 	Total    struct{ Keys, Bytes int64 }
@@ -55,15 +38,8 @@ func (s scanned) family(pattern string) scannedFamily {
 
 func scanOf(t *testing.T, stdin io.Reader, want exitCode, args ...string) (result scanned) {
 	t.Helper()
-	mustSucceed(t, json.Unmarshal([]byte(runOn(t, stdin, want, append([]string{"scan", "--format", "json"}, args...)...)), &result))
+	must(t, json.Unmarshal([]byte(runOn(t, stdin, want, append([]string{"scan", "--format", "json"}, args...)...)), &result))
 	return result
-}
-
-func wantPhrase(t *testing.T, text, phrase string) {
-	t.Helper()
-	if !strings.Contains(strings.Join(strings.Fields(text), " "), phrase) {
-		t.Errorf("want %q in:\n%s", phrase, text)
-	}
 }
 
 // generated is a dump whose parts are made as it is read.
@@ -107,9 +83,7 @@ func bytesAllocated(work func()) uint64 {
 }
 
 func TestFlatMemory(t *testing.T) {
-	if testing.Short() {
-		t.Skip("reads a gigabyte")
-	}
+	skipIfShort(t, "reads a gigabyte")
 	random, name := rand.New(rand.NewPCG(1, 2)), make([]byte, 0, 64)
 	randomKey := func(int) []byte {
 		name = append(name[:0], "\x00\x1dt:"...)
@@ -164,7 +138,7 @@ func TestGluedIdsBesideUserNames(t *testing.T) {
 func TestAwkwardNamesStayDistinct(t *testing.T) {
 	names := []string{"", "a,b", `a"b`, "a\nb", "a\r\nb", `a\x0ab`, "\xff\xfe", "\xff", "\x00", "=1+1", "名前", "\x1b[2J", " a "}
 	rows, err := csv.NewReader(strings.NewReader(runOn(t, dumpOfNames(names), 0, "keys", "-", "--quiet"))).ReadAll()
-	mustSucceed(t, err)
+	must(t, err)
 	for i, name := range names {
 		row := rows[1+i]
 		if string(keyspace.Unescape(row[1])) != name || row[2] != "string" {
@@ -178,9 +152,7 @@ func TestAwkwardNamesStayDistinct(t *testing.T) {
 }
 
 func eachInputServer(t *testing.T, releases []string, test func(t *testing.T, release string)) {
-	if testing.Short() {
-		t.Skip("starts servers")
-	}
+	skipIfShort(t, "starts servers")
 	for _, release := range releases {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
@@ -192,13 +164,13 @@ func eachInputServer(t *testing.T, releases []string, test func(t *testing.T, re
 // appendingServer has rewritten its append-only file with one key, and logged a second since.
 func appendingServer(t *testing.T, release, preamble string) *testserver.Server {
 	s, ctx := testserver.Start(t, release, "", "--appendfsync", "always", "--aof-use-rdb-preamble", preamble), t.Context()
-	mustSucceed(t, s.Set(ctx, "before", "v", 0).Err())
-	mustSucceed(t, s.ConfigSet(ctx, "appendonly", "yes").Err())
+	must(t, s.Set(ctx, "before", "v", 0).Err())
+	must(t, s.ConfigSet(ctx, "appendonly", "yes").Err())
 	testserver.Await(t, "the rewrite", func() bool {
 		info := s.Info(ctx, "persistence").Val()
 		return strings.Contains(info, "aof_rewrite_in_progress:0") && strings.Contains(info, "aof_rewrite_scheduled:0")
 	})
-	mustSucceed(t, s.Set(ctx, "after", "v", 0).Err())
+	must(t, s.Set(ctx, "after", "v", 0).Err())
 	return s
 }
 
@@ -209,7 +181,7 @@ func TestAppendOnlyFile(t *testing.T) {
 
 		path := filepath.Join(appendingServer(t, release, "yes").Dir, "appendonly.aof")
 		data, err := os.ReadFile(path)
-		mustSucceed(t, err)
+		must(t, err)
 		commands := len(data) - bytes.Index(data, []byte("*2\r\n$6\r\nSELECT"))
 		message := runOn(t, nil, exitError, "scan", path)
 		wantPhrase(t, message, strconv.Itoa(commands)+" B more follow the snapshot: this is an append-only file")
@@ -237,19 +209,13 @@ func TestAppendOnlyFolder(t *testing.T) {
 	})
 }
 
-func savedBy(t *testing.T, s *testserver.Server) string {
-	path := filepath.Join(t.TempDir(), "dump.rdb")
-	mustSucceed(t, s.SaveAs(path))
-	return path
-}
-
 // freedBy returns what a command takes off used_memory.
 func freedBy(t *testing.T, s *testserver.Server, command ...any) int64 {
 	before, err := s.UsedMemory()
-	mustSucceed(t, err)
-	mustSucceed(t, s.Do(t.Context(), command...).Err())
+	must(t, err)
+	must(t, s.Do(t.Context(), command...).Err())
 	after, err := s.UsedMemory()
-	mustSucceed(t, err)
+	must(t, err)
 	return before - after
 }
 
@@ -263,11 +229,11 @@ func wantWithin(t *testing.T, percent, got, want int64) {
 func TestStreamWithManyPendingEntries(t *testing.T) {
 	eachInputServer(t, []string{"redis-7.2"}, func(t *testing.T, release string) {
 		s := testserver.Start(t, release, "")
-		mustSucceed(t, s.Eval(t.Context(), `
+		must(t, s.Eval(t.Context(), `
 			for i = 1, 20000 do redis.call('XADD', 's', 1700000000000 + 7 * i .. '-0', 'f', i) end
 			redis.call('XGROUP', 'CREATE', 's', 'g', 0)
 			return #redis.call('XREADGROUP', 'GROUP', 'g', 'c', 'STREAMS', 's', '>')`, nil).Err())
-		path := savedBy(t, s)
+		path := dumpOf(t, s)
 		wantWithin(t, 3, scanOf(t, nil, 0, path).Total.Bytes, freedBy(t, testserver.Start(t, release, path), "DEL", "s"))
 	})
 }
@@ -275,9 +241,9 @@ func TestStreamWithManyPendingEntries(t *testing.T) {
 func TestClusterDumpCountsItsSlotTables(t *testing.T) {
 	eachInputServer(t, []string{"redis-7.4", "valkey-9.1"}, func(t *testing.T, release string) {
 		alone := testserver.Start(t, release, "")
-		mustSucceed(t, alone.Eval(t.Context(), "for i = 1, 20000 do redis.call('SET', 'k:' .. i, 'v') end return 1", nil).Err())
-		node := testserver.StartNode(t, release, savedBy(t, alone), "--cluster-enabled", "yes").Server
-		result := scanOf(t, nil, 0, savedBy(t, node))
+		must(t, alone.Eval(t.Context(), "for i = 1, 20000 do redis.call('SET', 'k:' .. i, 'v') end return 1", nil).Err())
+		node := testserver.StartNode(t, release, dumpOf(t, alone), "--cluster-enabled", "yes").Server
+		result := scanOf(t, nil, 0, dumpOf(t, node))
 		wantWithin(t, 5, result.Total.Bytes, freedBy(t, node, "FLUSHALL", "SYNC"))
 		if tables := result.family("[keyspace tables]"); 3*tables.Bytes < result.Total.Bytes {
 			t.Errorf("the tables of some 12,000 slots take only %d bytes", tables.Bytes)

@@ -1,4 +1,4 @@
-package cmd_test
+package cmd
 
 import (
 	"bytes"
@@ -18,52 +18,17 @@ import (
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/rdbcost/rdbcost/analyzer"
-	"github.com/rdbcost/rdbcost/cmd"
 	"github.com/rdbcost/rdbcost/internal/testserver"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
-
-const demoDump = "../testdata/demo.rdb"
-
-func checked[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func skipIfShort(t *testing.T, reason string) {
-	if testing.Short() {
-		t.Skip(reason)
-	}
-}
-
-// outputOf runs a command line that must exit with the given code.
-func outputOf(t *testing.T, code int, args ...string) []byte {
-	t.Helper()
-	var stdout, stderr bytes.Buffer
-	if got := cmd.Run(t.Context(), args, nil, &stdout, &stderr); got != code {
-		t.Fatalf("%q exited with %d, want %d: %s", args, got, code, &stderr)
-	}
-	return stdout.Bytes()
-}
-
-// resultOf runs a command line that must succeed, and decodes its JSON.
-func resultOf[T any](t *testing.T, command string, args ...string) (result T) {
-	t.Helper()
-	if err := json.Unmarshal(outputOf(t, 0, append([]string{command, "--format", "json"}, args...)...), &result); err != nil {
-		t.Fatal(err)
-	}
-	return result
-}
 
 // keyRow is a row by column, without its unknown values.
 type keyRow map[string]string
 
 // keyRows reads a listing back with the format's usual library.
-func keyRows(t *testing.T, code int, format string, args ...string) (rows []keyRow) {
+func keyRows(t *testing.T, code exitCode, format string, args ...string) (rows []keyRow) {
 	t.Helper()
-	output := bytes.NewReader(outputOf(t, code, append([]string{"keys", "--format", format}, args...)...))
+	output := bytes.NewReader(stdoutOf(t, code, append([]string{"keys", "--format", format}, args...)...))
 	var objects []map[string]any
 	switch format {
 	case "csv":
@@ -105,8 +70,8 @@ var awkwardNames = []string{
 	"=1+1", "+1", "-1", "@x", `=a,"b"`, "a…z",
 }
 
-// dumpOfNames writes a dump with no checksum, of strings with short names.
-func dumpOfNames(t *testing.T, names []string) string {
+// fileOfNames writes a dump with no checksum, of strings with short names.
+func fileOfNames(t *testing.T, names []string) string {
 	dump := []byte("REDIS0011\xfa\x09redis-ver\x057.2.0\xfe\x00")
 	for _, name := range names {
 		dump = append(append(append(dump, 0, byte(len(name))), name...), 1, 'v')
@@ -117,7 +82,7 @@ func dumpOfNames(t *testing.T, names []string) string {
 }
 
 func TestKeysGivesEveryNameBackInOrder(t *testing.T) {
-	dump := dumpOfNames(t, awkwardNames)
+	dump := fileOfNames(t, awkwardNames)
 	for _, format := range keyFormats {
 		var names []string
 		for _, row := range keyRows(t, 0, format, dump) {
@@ -145,10 +110,10 @@ func TestKeysFormatsAgree(t *testing.T) {
 
 // keyTotal is the total of a scan without its keyspace tables.
 func keyTotal(t *testing.T, args ...string) analyzer.Sum {
-	scan := resultOf[struct {
+	scan := jsonOf[struct {
 		Total  analyzer.Sum
 		Ledger []analyzer.LedgerRow
-	}](t, "scan", args...)
+	}](t, 0, "scan", args...)
 	if last := scan.Ledger[len(scan.Ledger)-1]; last.Part == analyzer.TablesRow {
 		scan.Total.Bytes -= last.Bytes
 	}
@@ -169,9 +134,9 @@ func TestKeysAddUpToTheScan(t *testing.T) {
 }
 
 func TestPartialKeysAreMarked(t *testing.T) {
-	cut := dumpOfNames(t, []string{"first", "second"})
+	cut := fileOfNames(t, []string{"first", "second"})
 	checked(0, os.Truncate(cut, checked(os.Stat(cut)).Size()-10))
-	args := []string{"--allow-partial", cut, dumpOfNames(t, []string{"third"})}
+	args := []string{"--allow-partial", cut, fileOfNames(t, []string{"third"})}
 	for format, want := range map[string]string{"csv": "first [partial] third", "jsonl": "first [partial] third", "parquet": "first third"} {
 		var got []string
 		for _, row := range keyRows(t, 4, format, args...) {
@@ -181,7 +146,7 @@ func TestPartialKeysAreMarked(t *testing.T) {
 			t.Errorf("%s lists %q", format, got)
 		}
 	}
-	output := bytes.NewReader(outputOf(t, 4, append([]string{"keys", "--format", "parquet"}, args...)...))
+	output := bytes.NewReader(stdoutOf(t, 4, append([]string{"keys", "--format", "parquet"}, args...)...))
 	if partial, _ := checked(parquet.OpenFile(output, output.Size())).Lookup("rdbcost.partial"); partial != "true" {
 		t.Errorf("rdbcost.partial is %q", partial)
 	}
@@ -220,7 +185,7 @@ func TestDocumentedQueriesRunInDuckDB(t *testing.T) {
 	}
 	dir := t.TempDir()
 	for _, format := range keyFormats {
-		outputOf(t, 0, "keys", demoDump, "-o", filepath.Join(dir, "keys."+format))
+		stdoutOf(t, 0, "keys", demoDump, "-o", filepath.Join(dir, "keys."+format))
 	}
 	answer := func(query string) string {
 		duckdb := exec.Command("duckdb", "-init", os.DevNull, "-csv", "-noheader", "-c", query)

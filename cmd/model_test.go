@@ -1,4 +1,4 @@
-package cmd_test
+package cmd
 
 import (
 	"math"
@@ -41,7 +41,7 @@ func TestModelPredictsWhatAServerLoads(t *testing.T) {
 			writer := testserver.Start(t, release, "")
 			empty := checked(testserver.Start(t, release, "").UsedMemory())
 			for name, data := range modelled {
-				r := resultOf[sizing.Result](t, "model", strings.Fields("--name-bytes 40 --target "+release+" "+data.flags)...)
+				r := jsonOf[sizing.Result](t, 0, "model", strings.Fields("--name-bytes 40 --target "+release+" "+data.flags)...)
 				script := `local function text(n, length) return string.rep('x', length - #tostring(n)) .. n end
 					for i = 1, tonumber(ARGV[1]) do local k = text(i, 40) ` + data.script + ` end return text(1, 40)`
 				checked(writer.FlushAll(t.Context()).Result())

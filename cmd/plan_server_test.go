@@ -1,8 +1,6 @@
-package cmd_test
+package cmd
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -16,7 +14,6 @@ import (
 
 	"github.com/rdbcost/rdbcost/analyzer"
 	"github.com/rdbcost/rdbcost/analyzer/plan"
-	"github.com/rdbcost/rdbcost/cmd"
 	"github.com/rdbcost/rdbcost/internal/testserver"
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -30,37 +27,13 @@ var stillServer = []string{
 }
 
 func onEachPlannedRelease(t *testing.T, test func(t *testing.T, release string)) {
-	if testing.Short() {
-		t.Skip("fills real servers")
-	}
+	skipIfShort(t, "fills real servers")
 	for _, release := range plannedReleases {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			test(t, release)
 		})
 	}
-}
-
-func noError(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func runCommand(t *testing.T, args ...string) (code int, stdout, stderr *bytes.Buffer) {
-	stdout, stderr = new(bytes.Buffer), new(bytes.Buffer)
-	return cmd.Run(t.Context(), args, strings.NewReader(""), stdout, stderr), stdout, stderr
-}
-
-func jsonOf[T any](t *testing.T, args ...string) (result T) {
-	t.Helper()
-	code, stdout, stderr := runCommand(t, append(args, "--format", "json")...)
-	if code != 0 {
-		t.Fatalf("%v: exit code %d: %s", args, code, stderr)
-	}
-	noError(t, json.Unmarshal(stdout.Bytes(), &result))
-	return result
 }
 
 // tenantKey is key i of a data set in which one hash tag holds about an eighth.
@@ -95,10 +68,10 @@ func sendTenantKeys(t *testing.T, server *testserver.Server, first, end int, slo
 		}
 		if pipeline.Len() == 2000 || i == end-1 {
 			_, err := pipeline.Exec(t.Context())
-			noError(t, err)
+			must(t, err)
 		}
 	}
-	noError(t, client.Close())
+	must(t, client.Close())
 	testserver.Await(t, "the connection to close", func() bool {
 		return server.InfoMap(t.Context(), "clients").Item("Clients", "connected_clients") == "1"
 	})
@@ -109,24 +82,24 @@ var allSlots = plan.Range{Last: keyspace.NumSlots - 1}
 // endDoublings lets the server move its keys into their new tables.
 func endDoublings(t *testing.T, server *testserver.Server) {
 	t.Helper()
-	noError(t, server.ConfigSet(t.Context(), "activerehashing", "yes").Err())
+	must(t, server.ConfigSet(t.Context(), "activerehashing", "yes").Err())
 	testserver.Await(t, "the tables to settle", func() bool {
 		// Before Redis 7.4 only DEBUG tells.
 		if bytes := server.InfoMap(t.Context(), "memory").Item("Memory", "mem_overhead_db_hashtable_rehashing"); bytes != "" {
 			return bytes == "0"
 		}
 		stats, err := server.Do(t.Context(), "debug", "htstats", 0).Text()
-		noError(t, err)
+		must(t, err)
 		return !strings.Contains(stats, "rehashing target")
 	})
-	noError(t, server.ConfigSet(t.Context(), "activerehashing", "no").Err())
+	must(t, server.ConfigSet(t.Context(), "activerehashing", "no").Err())
 }
 
 // heldBy is used_memory less the buffers of clients and cluster links, which come and go.
 func heldBy(t *testing.T, server *testserver.Server) int64 {
 	t.Helper()
 	info := server.InfoMap(t.Context(), "memory")
-	noError(t, info.Err())
+	must(t, info.Err())
 	field := func(name string) int64 {
 		n, _ := strconv.ParseInt(info.Item("Memory", name), 10, 64)
 		return n
@@ -143,20 +116,13 @@ func wantWithinOnePercent(t *testing.T, what string, predicted, measured int64) 
 	}
 }
 
-func dumpOf(t *testing.T, server *testserver.Server) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "dump.rdb")
-	noError(t, server.SaveAs(path))
-	return path
-}
-
 func startClusterOf(t *testing.T, release string, ranges []plan.Range) (nodes []*testserver.Node) {
 	for i, slots := range ranges {
 		node := testserver.StartNode(t, release, "", append([]string{"--cluster-enabled", "yes"}, stillServer...)...)
-		noError(t, node.ClusterAddSlotsRange(t.Context(), slots.First, slots.Last).Err())
-		noError(t, node.Do(t.Context(), "cluster", "set-config-epoch", i+1).Err())
+		must(t, node.ClusterAddSlotsRange(t.Context(), slots.First, slots.Last).Err())
+		must(t, node.Do(t.Context(), "cluster", "set-config-epoch", i+1).Err())
 		for _, other := range nodes {
-			noError(t, node.ClusterMeet(t.Context(), "127.0.0.1", strconv.Itoa(other.Port)).Err())
+			must(t, node.ClusterMeet(t.Context(), "127.0.0.1", strconv.Itoa(other.Port)).Err())
 		}
 		nodes = append(nodes, node)
 	}
@@ -173,7 +139,7 @@ func TestPlannedShardsHoldWhatARealClusterDoes(t *testing.T) {
 	onEachPlannedRelease(t, func(t *testing.T, release string) {
 		single := testserver.Start(t, release, "", stillServer...)
 		sendTenantKeys(t, single, 0, keys, allSlots)
-		split := jsonOf[plan.Plan](t, "plan", dumpOf(t, single), "--shards", "3").Split
+		split := jsonOf[plan.Plan](t, 0, "plan", dumpOf(t, single), "--shards", "3").Split
 		single.Stop()
 
 		var dumps []string
@@ -195,12 +161,10 @@ func TestPlannedShardsHoldWhatARealClusterDoes(t *testing.T) {
 func wantSavedReportsToMerge(t *testing.T, dumps []string) {
 	reports := t.TempDir()
 	for i, dump := range dumps {
-		if code, _, stderr := runCommand(t, "scan", dump, "--top", strconv.Itoa(i), "-o", filepath.Join(reports, fmt.Sprint(9-i, ".json"))); code != 0 {
-			t.Fatal(stderr)
-		}
+		outputOf(t, 0, "scan", dump, "--top", strconv.Itoa(i), "-o", filepath.Join(reports, fmt.Sprint(9-i, ".json")))
 	}
-	together := jsonOf[analyzer.Result](t, slices.Concat([]string{"scan", "--top", "0"}, dumps)...)
-	merged := jsonOf[analyzer.Result](t, "scan", "--top", "0", reports)
+	together := jsonOf[analyzer.Result](t, 0, "scan", slices.Concat([]string{"--top", "0"}, dumps)...)
+	merged := jsonOf[analyzer.Result](t, 0, "scan", "--top", "0", reports)
 	if merged.Total != together.Total || !reflect.DeepEqual(merged.Families, together.Families) || !reflect.DeepEqual(merged.Fleet, together.Fleet) {
 		t.Errorf("the saved reports give\n%+v\n%+v\nand the dumps\n%+v\n%+v", merged.Families, merged.Fleet, together.Families, together.Fleet)
 	}
@@ -215,7 +179,7 @@ func TestAProjectionComesTrueWithTwiceTheKeys(t *testing.T) {
 		server := testserver.Start(t, release, "", stillServer...)
 		empty := heldBy(t, server)
 		sendTenantKeys(t, server, 0, keys, allSlots)
-		p := jsonOf[plan.Plan](t, "plan", dumpOf(t, server), "--growth", "100%/year", "--horizon", "1year", "--overhead", strconv.Itoa(overhead))
+		p := jsonOf[plan.Plan](t, 0, "plan", dumpOf(t, server), "--growth", "100%/year", "--horizon", "1year", "--overhead", strconv.Itoa(overhead))
 
 		at := slices.IndexFunc(p.Doublings, func(d plan.Doubling) bool { return d.Table == "keys" })
 		if at < 0 {
@@ -241,8 +205,8 @@ func TestAProjectionComesTrueWithTwiceTheKeys(t *testing.T) {
 func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 	wantRefusal := func(t *testing.T, sign string, sources ...string) {
 		t.Helper()
-		if code, stdout, stderr := runCommand(t, append([]string{"scan"}, sources...)...); code != 1 || stdout.Len() > 0 || !strings.Contains(stderr.String(), sign) {
-			t.Errorf("exit code %d and %q, want a refusal for %q", code, stderr, sign)
+		if stdout, stderr := outputOf(t, exitError, append([]string{"scan"}, sources...)...); stdout != "" || !strings.Contains(stderr, sign) {
+			t.Errorf("got %q, want a refusal for %q", stdout+stderr, sign)
 		}
 	}
 	t.Run("a primary and its replica", func(t *testing.T) {
@@ -263,7 +227,7 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 		node := startClusterOf(t, "valkey-9.1", []plan.Range{allSlots})[0]
 		sendTenantKeys(t, node.Server, 0, 2000, allSlots)
 		before := dumpOf(t, node.Server)
-		noError(t, node.FlushAll(t.Context()).Err())
+		must(t, node.FlushAll(t.Context()).Err())
 		sendTenantKeys(t, node.Server, 2000, 4000, allSlots)
 		wantRefusal(t, "cluster slots", before, dumpOf(t, node.Server))
 	})
@@ -274,7 +238,7 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 		sendTenantKeys(t, neighbour, 2000, 4000, allSlots)
 		dump := dumpOf(t, server)
 		wantRefusal(t, "would count twice", dump, server.URL())
-		if fleet := jsonOf[analyzer.Result](t, "scan", dump, dumpOf(t, neighbour)); fleet.Total.Keys != 4000 || len(fleet.Fleet.Overlaps) > 0 {
+		if fleet := jsonOf[analyzer.Result](t, 0, "scan", dump, dumpOf(t, neighbour)); fleet.Total.Keys != 4000 || len(fleet.Fleet.Overlaps) > 0 {
 			t.Errorf("two distinct servers give %+v and %v", fleet.Total, fleet.Fleet.Overlaps)
 		}
 	})
@@ -282,8 +246,8 @@ func TestOneShardIsNeverAddedUpTwice(t *testing.T) {
 
 func TestAllSavingsInAPlanFreeWhatScanSays(t *testing.T) {
 	const demo = "../testdata/demo.rdb"
-	want := jsonOf[analyzer.Result](t, "scan", demo).SavingsTotal
-	got := jsonOf[plan.Plan](t, "plan", demo, "--savings", "1000").WithSavings
+	want := jsonOf[analyzer.Result](t, 0, "scan", demo).SavingsTotal
+	got := jsonOf[plan.Plan](t, 0, "plan", demo, "--savings", "1000").WithSavings
 	if len(got.Applied) != want.Changes {
 		t.Errorf("the plan makes %d changes, and scan counts %d", len(got.Applied), want.Changes)
 	}

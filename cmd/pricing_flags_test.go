@@ -1,4 +1,4 @@
-package cmd_test
+package cmd
 
 import (
 	"bytes"
@@ -6,8 +6,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/rdbcost/rdbcost/cmd"
 )
 
 // Any redis.conf gives either a price or an error that names the file.
@@ -28,7 +26,7 @@ func FuzzConfigFlag(f *testing.F) {
 		for _, data := range []string{"hash --field-bytes 5", "list", "set --integers", "zset", "stream"} {
 			var stdout, stderr bytes.Buffer
 			args := strings.Fields("model --target redis-6.2,valkey-9.1 --keys 9 --name-bytes 9 --elements 200 --value-bytes 9 --format json --type " + data)
-			code := cmd.Run(t.Context(), append(args, "--config", path), nil, &stdout, &stderr)
+			code := Run(t.Context(), append(args, "--config", path), nil, &stdout, &stderr)
 			if code != 0 && !strings.Contains(stderr.String(), "redis.conf") || strings.Contains(stdout.String(), `": -`) {
 				t.Errorf("exit code %d: %s%s", code, &stderr, &stdout)
 			}

@@ -82,3 +82,18 @@ func Keep(name []byte) []byte {
 	}
 	return kept
 }
+
+// Name is a key's name, or a part of one. As text it is escaped.
+type Name []byte
+
+// String returns the escaped name.
+func (n Name) String() string { return Escape(n) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (n Name) MarshalText() ([]byte, error) { return AppendEscaped(nil, n), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (n *Name) UnmarshalText(text []byte) error {
+	*n = Unescape(string(text))
+	return nil
+}

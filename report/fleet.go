@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rdbcost/rdbcost/analyzer"
+	"github.com/rdbcost/rdbcost/keyspace"
 )
 
 // heavyTagShare is the part of the total from which a hash tag is worth showing
@@ -91,7 +92,7 @@ func (v scanView) tags() Table {
 }
 
 // mostly names the tag or key that holds most of a slot, if any.
-func mostly(tag, key analyzer.KeyName) Cell {
+func mostly(tag, key keyspace.Name) Cell {
 	switch {
 	case tag != nil:
 		return tagName(tag)
@@ -101,7 +102,7 @@ func mostly(tag, key analyzer.KeyName) Cell {
 	return Cell{}
 }
 
-func tagName(tag analyzer.KeyName) Cell { return Name("{" + tag.String() + "}") }
+func tagName(tag keyspace.Name) Cell { return Name("{" + tag.String() + "}") }
 
 func slotNumber(slot int) Cell { return Figure(strconv.Itoa(slot), float64(slot)) }
 

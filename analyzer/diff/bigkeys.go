@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdbcost/rdbcost/analyzer"
+	"github.com/rdbcost/rdbcost/keyspace"
 )
 
 // A key is worth naming if it has at least this size on one side, and a tenth more than on the other.
@@ -13,11 +14,11 @@ const leastBigKey = 8 << 10
 
 // BigKey is one of the largest keys of either side, whose size has changed.
 type BigKey struct {
-	DB   int              `json:"db"`
-	Key  analyzer.KeyName `json:"key"`
-	Type string           `json:"type"`
-	Old  KeySize          `json:"old"`
-	New  KeySize          `json:"new"`
+	DB   int           `json:"db"`
+	Key  keyspace.Name `json:"key"`
+	Type string        `json:"type"`
+	Old  KeySize       `json:"old"`
+	New  KeySize       `json:"new"`
 	// Delta is the change in bytes or, if a size is a bound, the least that it can be.
 	Delta int64 `json:"change_bytes"`
 }

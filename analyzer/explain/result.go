@@ -13,7 +13,7 @@ type Result struct {
 	Source   string            `json:"source"`
 	Pricing  analyzer.Pricing  `json:"pricing"`
 	DB       int               `json:"db"`
-	Key      analyzer.KeyName  `json:"key"`
+	Key      keyspace.Name     `json:"key"`
 	Type     string            `json:"type"`
 	Encoding keyspace.Encoding `json:"encoding"`
 	// EncodingReason says why the key has its encoding.

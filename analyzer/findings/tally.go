@@ -50,25 +50,13 @@ type Mark struct {
 	Extra int64 `json:"extra,omitempty"`
 	// Most is the highest measure among the keys, and Key the one that has it.
 	// This is the only place where findings keep a key's name.
-	Most int64   `json:"most,omitempty"`
-	Key  KeyName `json:"key,omitempty"`
-	DB   int     `json:"db,omitempty"`
+	Most int64         `json:"most,omitempty"`
+	Key  keyspace.Name `json:"key,omitempty"`
+	DB   int           `json:"db,omitempty"`
 }
 
 // longestKept bounds the names that marks keep: a longer one goes unnamed.
 const longestKept = 512
-
-// KeyName is a key's name. As text it is escaped.
-type KeyName []byte
-
-// MarshalText implements encoding.TextMarshaler.
-func (n KeyName) MarshalText() ([]byte, error) { return keyspace.AppendEscaped(nil, n), nil }
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (n *KeyName) UnmarshalText(text []byte) error {
-	*n = keyspace.Unescape(string(text))
-	return nil
-}
 
 // Sum is a number of keys and the bytes that they hold.
 type Sum struct {

@@ -13,9 +13,9 @@ import (
 type HotSlot struct {
 	Slot int `json:"slot"`
 	// Tag or Key holds most of the slot, if any does.
-	Tag   analyzer.KeyName `json:"mostly_tag,omitempty"`
-	Key   analyzer.KeyName `json:"mostly_key,omitempty"`
-	Share float64          `json:"share_of_growth"`
+	Tag   keyspace.Name `json:"mostly_tag,omitempty"`
+	Key   keyspace.Name `json:"mostly_key,omitempty"`
+	Share float64       `json:"share_of_growth"`
 
 	bytes float64 // today
 }

@@ -34,8 +34,8 @@ type Range struct {
 
 // Lump is a key, or the keys of a hash tag, which no split can divide.
 type Lump struct {
-	Name analyzer.KeyName `json:"name"`
-	Tag  bool             `json:"is_tag"`
+	Name keyspace.Name `json:"name"`
+	Tag  bool          `json:"is_tag"`
 	analyzer.Sum
 	Estimated bool `json:"estimated,omitempty"`
 	// OverMean is its bytes over those of the mean shard.
