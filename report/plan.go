@@ -50,7 +50,7 @@ func (v planView) summary() []Block {
 	v.addLimit(&facts)
 	v.addProvision(&facts)
 	if s := v.WithSavings; s != nil {
-		line := Say("{} of RAM", v.saved(s.Provision.TotalRAM, s.Estimated).In(Good))
+		line := Say("{} of RAM in all", v.saved(s.Provision.TotalRAM, s.Estimated).In(Good))
 		if v.Assumptions.Price > 0 {
 			line = append(line, Say(", at {} a month", money(s.Provision.MonthlyCost))...)
 		}
