@@ -5,7 +5,6 @@ package rdbtest
 
 import (
 	"encoding/binary"
-	"math"
 	"strings"
 
 	"github.com/rdbcost/rdbcost/internal/crc64"
@@ -46,9 +45,6 @@ func Little(n int64, width int) string {
 func big(n uint64, width int) string {
 	return string(binary.BigEndian.AppendUint64(nil, n)[8-width:])
 }
-
-// Double is a binary score.
-func Double(f float64) string { return Little(int64(math.Float64bits(f)), 8) }
 
 // ID is a raw stream id.
 func ID(millis, seq uint64) string { return big(millis, 8) + big(seq, 8) }
