@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/rdbcost/rdbcost/keyspace"
 )
@@ -55,7 +56,7 @@ func (c *crew) run(ctx context.Context) error {
 func (c *crew) work(ctx context.Context, visitor keyspace.Visitor) {
 	b := c.reader.newBatch()
 	for {
-		c.parserLock.Lock()
+		c.takeParser()
 		if c.exhausted || c.failed() || ctx.Err() != nil {
 			c.parserLock.Unlock()
 			return
@@ -65,6 +66,19 @@ func (c *crew) work(ctx context.Context, visitor keyspace.Visitor) {
 		c.end(number, visitor, c.fillAndVisit(b, visitor))
 	}
 }
+
+// takeParser spins for about as long as a batch takes to fill, since a thread
+// that goes to sleep takes longer than that to wake.
+func (c *crew) takeParser() {
+	for start := time.Now(); !c.parserLock.TryLock(); {
+		if time.Since(start) > longestSpin {
+			c.parserLock.Lock()
+			return
+		}
+	}
+}
+
+const longestSpin = 100 * time.Microsecond
 
 // fillAndVisit is called with parserLock, and releases it as soon as it can.
 func (c *crew) fillAndVisit(b *batch, visitor keyspace.Visitor) (err error) {
