@@ -177,17 +177,21 @@ func TestScanRepeatsCountOnce(t *testing.T) {
 	l := sources[0].node.connect(t.Context(), 0)
 	defer l.close()
 
-	// A table that shrinks mid-scan repeats names now and then. The same cursor
-	// without the feed shows when.
-	for repeated := false; !repeated; {
+	// A table that shrinks mid-scan repeats names, unless the cursor stopped at a
+	// round number, so each try takes another count. The same cursor without the
+	// feed shows when.
+	for count, repeated := int64(80), false; !repeated; count++ {
+		if count == 130 {
+			t.Fatal("the server never repeated a name")
+		}
 		do(t, server, "flushall")
 		addStrings(t, server, 4000)
 		var cursor uint64
 		next, raw, fed := scanFeed(l), map[string]int{}, map[string]int{}
 		step := func() {
 			var names []string
-			names, cursor = server.Scan(t.Context(), cursor, "", 100).Val()
-			kept, _, err := next(t.Context(), 100)
+			names, cursor = server.Scan(t.Context(), cursor, "", count).Val()
+			kept, _, err := next(t.Context(), int(count))
 			must(t, err)
 			for _, name := range names {
 				raw[name]++
