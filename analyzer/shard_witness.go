@@ -7,7 +7,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -37,8 +37,8 @@ func witnessOf(r *keyspace.Record, cost *costmodel.Cost, slot int) Witness {
 	for i, field := range shape {
 		binary.LittleEndian.PutUint64(packed[8*i:], uint64(field))
 	}
-	name := (xxhash.Sum64(r.Name) + uint64(r.DB)) % (1 << nameBits)
-	return Witness((uint64(slot)<<nameBits|name)<<shapeBits | xxhash.Sum64(packed[:])%(1<<shapeBits))
+	name := (xxh3.Hash(r.Name) + uint64(r.DB)) % (1 << nameBits)
+	return Witness((uint64(slot)<<nameBits|name)<<shapeBits | xxh3.Hash(packed[:])%(1<<shapeBits))
 }
 
 func (w Witness) slot() int     { return int(w >> (nameBits + shapeBits)) }

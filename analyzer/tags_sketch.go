@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 )
 
 const (
@@ -46,8 +46,8 @@ func (s *tagSketch) cell(row int, hash uint64) *tagCell {
 
 func (s *tagSketch) add(name, tag []byte, slot int, bytes int64) {
 	key := tagCell{
-		Sum: Sum{1, bytes}, slot: uint16(slot), bid: float64(bytes) / float64(int64(xxhash.Sum64(name)>>11)+1),
-		hash: xxhash.Sum64(tag), name: tag[:min(len(tag), longestTag)],
+		Sum: Sum{1, bytes}, slot: uint16(slot), bid: float64(bytes) / float64(int64(xxh3.Hash(name)>>11)+1),
+		hash: xxh3.Hash(tag), name: tag[:min(len(tag), longestTag)],
 	}
 	// Sums come first: with no branch between them, their cache misses overlap.
 	for row := range s {

@@ -15,6 +15,8 @@ type Meter struct {
 	value   shape
 	classes classCounts
 	repeats repeats
+	// recalled is the repeat whose state the meter is in, if any.
+	recalled *repeat
 	// slotIndex is nil unless the server keeps one.
 	slotIndex *SlotIndex
 
@@ -96,7 +98,7 @@ func (m *Meter) price(r *keyspace.Record) (*Cost, error) {
 
 func (m *Meter) begin(r *keyspace.Record) {
 	t := &m.tally
-	m.key = key{int64(len(r.Name)), r.HasExpiry}
+	m.key, m.recalled = key{int64(len(r.Name)), r.HasExpiry}, nil
 	t.sums = sums{}
 	if t.trace != nil {
 		*t.trace = (*t.trace)[:0]

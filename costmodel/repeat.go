@@ -52,7 +52,10 @@ func (r *repeats) placeOf(shape uint64) **repeat {
 
 // recall puts the meter in the state that pricing the key would.
 func (m *Meter) recall(known *repeat) {
-	known.count++
+	if known.count++; m.recalled == known {
+		return
+	}
+	m.recalled = known
 	m.key, m.cost = known.key, known.cost
 	m.value.typ, m.value.text, m.value.dropped = keyspace.String, known.text, false
 }

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/rdbcost/rdbcost/costmodel"
 	"github.com/rdbcost/rdbcost/keyspace"
@@ -106,7 +106,7 @@ func (c *Collector) addExpiry(t *Tally, r *keyspace.Record, bytes int64) {
 	c.state.TimeLeft.Add(left, bytes)
 	c.state.Horizons[horizonOf(left)].add(Sum{1, bytes})
 	if left >= 0 {
-		draw := drawOf(xxhash.Sum64(r.Name), second)
+		draw := drawOf(xxh3.Hash(r.Name), second)
 		c.state.Calendar.add(draw, bytes)
 		t.Witness.keepHigher(draw)
 	}
