@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"time"
@@ -40,6 +41,7 @@ func Main() int {
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), endings...)
 	defer stop()
+	debug.SetGCPercent(60) // a scan makes little garbage, so the smaller heap costs no time
 	// Untouched, this takes no memory, and it spares a small job all garbage collection.
 	defer runtime.KeepAlive(make([]byte, 8<<20))
 	return Run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
